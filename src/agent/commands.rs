@@ -130,9 +130,7 @@ impl Agent {
                 Plan::new(run_id).with(Body::MessageRemoved)
             }
             Command::SendQueued { run_id } => match (queued(state, &run_id)?, live) {
-                (queued, None) => {
-                    self.answer_message(state, run_id, queued.content.clone(), queued.attachments.clone())
-                }
+                (queued, None) => self.answer_queued(state, queued),
                 (_, Some(_)) => Plan::new(run_id).with(Body::MessageReleased),
             },
             Command::Erase | Command::Edit { .. } | Command::Regenerate { .. } | Command::ShowBranch { .. } => {

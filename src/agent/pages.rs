@@ -3,7 +3,7 @@
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::Agent;
-use crate::conversation::{Conversation, Listing, Turn};
+use crate::conversation::{Conversation, Head, Listing, Turn};
 use crate::file::File;
 use crate::protocol::{Hit, Problem, Seq};
 use crate::store::{Key, Owner, Subscription};
@@ -24,6 +24,11 @@ impl Agent {
             ..Conversation::default()
         };
         Ok(self.0.store.log(key).await?.read(page))
+    }
+
+    /// The same without its turns, which may be large.
+    pub(crate) async fn head(&self, key: &Key) -> Result<Head, Problem> {
+        Ok(self.0.store.log(key).await?.read(|state| state.head.clone()))
     }
 
     /// The page of the current branch's turns that ends `ahead` turns after `turn`, or at the newest.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Agent;
 use super::closing::Cause;
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, Queued};
 use crate::protocol::{Attachment, Body, RunId};
 use crate::store::{Entry, Write};
 
@@ -53,6 +53,10 @@ impl Agent {
         let title = title.lines().next().unwrap_or_default().chars().take(100).collect();
         plan.writes.push(Write::Listing { title });
         plan
+    }
+
+    pub(super) fn answer_queued(&self, state: &Conversation, queued: &Queued) -> Plan {
+        self.answer_message(state, queued.run_id.clone(), queued.content.clone(), queued.attachments.clone())
     }
 
     pub(super) fn answer_message(

@@ -159,12 +159,7 @@ impl Run {
         self.agent.let_go(&log, &ended_calls(&entries));
         let next = |state: &Conversation| match state.head.queue.iter().find(|queued| !queued.held) {
             _ if status == RunStatus::Cancelled => None,
-            Some(queued) => Some(self.agent.answer_message(
-                state,
-                queued.run_id.clone(),
-                queued.content.clone(),
-                queued.attachments.clone(),
-            )),
+            Some(queued) => Some(self.agent.answer_queued(state, queued)),
             None => self.agent.report_outcome(state),
         };
         if log.read(next).is_some() {

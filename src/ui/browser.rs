@@ -27,6 +27,18 @@ pub(super) fn cookie<'a>(header: &'a str, name: &str) -> Option<&'a str> {
     header.split(';').find_map(|cookie| cookie.trim().strip_prefix(name)?.strip_prefix('='))
 }
 
+/// Starts copying at once, as browsers require of a click, and then says whether it worked.
+pub(super) fn copy(text: &str) -> impl Future<Output = bool> + use<> {
+    // Only a secure page has a clipboard.
+    let written = window().is_secure_context().then(|| window().navigator().clipboard().write_text(text));
+    async {
+        match written {
+            Some(written) => written.await.is_ok(),
+            None => false,
+        }
+    }
+}
+
 fn storage() -> Option<web_sys::Storage> {
     window().local_storage().ok()?
 }

@@ -59,7 +59,7 @@ pub(super) async fn open(id: ConversationId, at: Option<Seq>) -> Result<Opening,
 #[server(name = OpenToolbox, prefix = "/api/page", endpoint = "toolbox", input = Json)]
 pub(super) async fn toolbox(id: ConversationId) -> Result<Toolbox, Problem> {
     let door = server::door()?;
-    let head = door.agent.snapshot(&door.key(id)).await?.head;
+    let head = door.agent.head(&door.key(id)).await?;
     Ok(Toolbox { sources: door.agent.sources(), off: head.off, allowed: head.allowed })
 }
 

@@ -7,6 +7,7 @@ mod announcer;
 mod app;
 mod asking;
 mod attachments;
+mod banner;
 mod browser;
 mod call;
 mod chat;

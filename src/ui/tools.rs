@@ -5,6 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::banner::banner;
 use super::functions::{self, Toolbox};
 use super::icon::Icon;
 use super::locale::t;
@@ -52,7 +53,7 @@ fn Sources(conversation: ConversationId, first: Result<Toolbox, Problem>) -> imp
     });
     let names = move || switches.toolbox.read().sources.iter().map(|source| source.name.clone()).collect::<Vec<_>>();
     view! {
-        {move || switches.trouble.get().map(|problem| view! { <p class="gb-banner" role="alert">{t(problem.detail)}</p> })}
+        {move || switches.trouble.get().map(banner)}
         <For each=names key=String::clone let:name>
             <Source name switches />
         </For>

@@ -7,6 +7,7 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::browser;
 use super::composer::takes_enter;
 use super::icon::{Icon, icon_button};
 use super::inspector;
@@ -95,13 +96,10 @@ fn versions(live: Live, parent: Option<Seq>, id: Seq) -> Option<AnyView> {
 fn copy_button(label: &'static str, text: impl Fn() -> String + Send + 'static) -> AnyView {
     let copied = RwSignal::new(false);
     let copy = move |_| {
-        // Only a secure page has a clipboard.
-        let written = window().is_secure_context().then(|| window().navigator().clipboard().write_text(&text()));
+        let copying = browser::copy(&text());
         spawn_local(async move {
-            if let Some(written) = written {
-                copied.try_set(written.await.is_ok());
-                set_timeout(move || _ = copied.try_set(false), Duration::from_millis(1500));
-            }
+            copied.try_set(copying.await);
+            set_timeout(move || _ = copied.try_set(false), Duration::from_millis(1500));
         });
     };
     view! {

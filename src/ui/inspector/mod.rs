@@ -13,6 +13,7 @@ use gloo_timers::future::sleep;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::banner::banner;
 use super::icon::Icon;
 use super::live::Live;
 use super::route::{Back, Router};
@@ -112,10 +113,6 @@ impl Inspected {
             }
         }
     }
-}
-
-fn banner(problem: Problem) -> AnyView {
-    view! { <p class="gb-banner" role="alert">{t(problem.detail)}</p> }.into_any()
 }
 
 fn hint(text: String) -> AnyView {

@@ -16,6 +16,7 @@ use leptos::task::spawn_local;
 use self::editor::Editor;
 pub(super) use self::picker::{ModelsLink, Picker};
 use self::row::Row;
+use super::banner::banner;
 use super::icon::Icon;
 use super::route::{Back, Router};
 use crate::protocol::{ConversationId, HealthState, ModelEdit, ModelListing, Preset, Problem, Provider};
@@ -52,7 +53,7 @@ pub(super) fn ModelsPage(conversation: ConversationId, router: Router) -> impl I
                     {Suspend::new(async move {
                         match first.await {
                             Ok(first) => view! { <List first /> }.into_any(),
-                            Err(problem) => view! { <p class="gb-banner" role="alert">{t(problem.detail)}</p> }.into_any(),
+                            Err(problem) => banner(problem),
                         }
                     })}
                 </Suspense>

@@ -9,6 +9,8 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, MouseEvent};
 
+use crate::ui::browser::copy;
+
 /// Starts listening, once for the whole page.
 pub(super) fn listen() {
     static LISTENING: Once = Once::new();
@@ -42,14 +44,9 @@ fn load_image(button: &Element, url: &str) -> Option<()> {
 fn copy_code(button: &Element) -> Option<()> {
     let code = button.parent_element()?.next_element_sibling()?;
     let label = button.first_child()?;
-    // Only a secure page has a clipboard.
-    let clipboard = window().is_secure_context().then(|| window().navigator().clipboard());
-    let written = clipboard.map(|clipboard| clipboard.write_text(&code.text_content().unwrap_or_default()));
+    let copying = copy(&code.text_content().unwrap_or_default());
     spawn_local(async move {
-        let copied = match written {
-            Some(written) => written.await.is_ok(),
-            None => false,
-        };
+        let copied = copying.await;
         if !copied && let Ok(Some(selection)) = window().get_selection() {
             let _ = selection.select_all_children(&code);
         }
