@@ -20,7 +20,7 @@ mod bundle {
     const TARGET: &str = "wasm32-unknown-unknown";
 
     pub(crate) fn run() -> Result<()> {
-        for input in ["src", "style", "Cargo.toml"] {
+        for input in ["src", "style", "locales", "Cargo.toml"] {
             println!("cargo::rerun-if-changed={input}");
         }
         let out = PathBuf::from(env::var("OUT_DIR")?);

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use axum::body::Body;
 use axum::extract::rejection::{JsonRejection, PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -18,7 +18,7 @@ use super::feed::{UNBUFFERED, Until, frames};
 use crate::agent::Follower;
 use crate::protocol::{Accepted, Command, ConversationId, FileReference, Problem, Seq};
 
-pub(super) fn routes() -> Router<Door> {
+pub(super) fn routes() -> Router {
     Router::new()
         .route("/chat/stream", post(chat_stream))
         .route("/api/conversations/{id}/events", get(events))
@@ -48,7 +48,7 @@ struct Position {
     after: Option<Seq>,
 }
 
-async fn chat_stream(State(door): State<Door>, body: Result<Json<Chat>, JsonRejection>) -> Result<Response, Problem> {
+async fn chat_stream(door: Door, body: Result<Json<Chat>, JsonRejection>) -> Result<Response, Problem> {
     let Json(Chat { message, attachments, session_id, request_id }) = body?;
     // A repeated request must find the conversation that its first sending began.
     let derived = || format!("{:.32x}", Sha256::digest(request_id.as_ref()?)).try_into().ok();
@@ -63,7 +63,7 @@ async fn chat_stream(State(door): State<Door>, body: Result<Json<Chat>, JsonReje
 }
 
 async fn events(
-    State(door): State<Door>,
+    door: Door,
     id: Result<Path<ConversationId>, PathRejection>,
     position: Result<Query<Position>, QueryRejection>,
     headers: HeaderMap,
@@ -77,7 +77,7 @@ async fn events(
 }
 
 async fn command(
-    State(door): State<Door>,
+    door: Door,
     id: Result<Path<ConversationId>, PathRejection>,
     body: Result<Json<Envelope>, JsonRejection>,
 ) -> Result<Json<Accepted>, Problem> {

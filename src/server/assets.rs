@@ -34,7 +34,7 @@ struct Asset {
     brotli: &'static [u8],
 }
 
-pub(super) fn routes() -> Router<Door> {
+pub(super) fn routes() -> Router {
     let icon = ([(header::CONTENT_TYPE, "image/svg+xml")], include_str!("../../public/favicon.svg"));
     let folder = &super::page::OPTIONS.site_pkg_dir;
     ASSETS.iter().fold(Router::new().route("/favicon.svg", get(icon)), |routes, asset| {

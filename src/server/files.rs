@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::header;
 use axum::response::IntoResponse;
 
@@ -18,7 +18,7 @@ pub(super) struct Named {
 }
 
 pub(super) async fn upload(
-    State(door): State<Door>,
+    door: Door,
     id: Result<Path<ConversationId>, PathRejection>,
     named: Result<Query<Named>, QueryRejection>,
     content: Bytes,
@@ -29,7 +29,7 @@ pub(super) async fn upload(
 
 /// A download takes its name from the end of the address, so no header holds it.
 pub(super) async fn file(
-    State(door): State<Door>,
+    door: Door,
     path: Result<Path<(String, String)>, PathRejection>,
 ) -> Result<impl IntoResponse, Problem> {
     let file = door.agent.file(&door.owner, &path?.0.0).await?;

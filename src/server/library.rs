@@ -2,7 +2,7 @@
 
 use axum::body::Bytes;
 use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::extract::{Path, Query, State};
+use axum::extract::{Path, Query};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -15,7 +15,7 @@ use crate::protocol::{ConversationId, Hit, Problem};
 
 pub(super) const IMPORT: &str = "/api/import";
 
-pub(super) fn routes() -> Router<Door> {
+pub(super) fn routes() -> Router {
     Router::new()
         .route("/api/search", get(search))
         .route("/api/conversations/{id}/export/{format}", get(export))
@@ -35,14 +35,14 @@ enum Format {
 }
 
 async fn search(
-    State(door): State<Door>,
+    door: Door,
     words: Result<Query<Words>, QueryRejection>,
 ) -> Result<Json<Vec<Hit>>, Problem> {
     door.agent.search(&door.owner, &words?.q).await.map(Json)
 }
 
 async fn export(
-    State(door): State<Door>,
+    door: Door,
     path: Result<Path<(ConversationId, Format)>, PathRejection>,
 ) -> Result<Response, Problem> {
     let Path((id, format)) = path?;
@@ -57,7 +57,7 @@ async fn export(
     })
 }
 
-async fn import(State(door): State<Door>, file: Bytes) -> Result<Json<Value>, Problem> {
+async fn import(door: Door, file: Bytes) -> Result<Json<Value>, Problem> {
     // An editor may have saved it again with a byte-order mark, or as UTF-16.
     let export = serde_json::from_str(&encoding_rs::UTF_8.decode(&file).0);
     let export = export.map_err(|error| Problem::new(422, format!("This isn't a Glassbox JSON export: {error}.")))?;

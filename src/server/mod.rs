@@ -16,11 +16,12 @@ mod ui_chat;
 
 use std::net::SocketAddr;
 
-use axum::extract::{Request, State};
+use axum::extract::{FromRequestParts, Request};
+use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
-use axum::{Router, middleware};
+use axum::{Extension, Router, middleware};
 use leptos::prelude::provide_context;
 use tokio::net::{TcpListener, TcpSocket};
 
@@ -51,6 +52,14 @@ pub enum ListenError {
 impl Door {
     pub(crate) fn key(&self, id: ConversationId) -> Key {
         Key { owner: self.owner.clone(), id }
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Door {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        parts.extensions.get().cloned().ok_or_else(|| Problem::new(401, "Sign in first."))
     }
 }
 
@@ -85,16 +94,16 @@ pub async fn serve(listener: TcpListener, agent: Agent) -> std::io::Result<()> {
         .method_not_allowed_fallback(async || Problem::new(405, "This address doesn't take that method."))
         .layer(middleware::from_fn_with_state(listener.local_addr()?, guard::guard))
         .route("/healthz", get(health))
-        .with_state(Door { agent, owner: Owner::local(), seats: feed::Seats::default() });
+        .layer(Extension(Door { agent, owner: Owner::local(), seats: feed::Seats::default() }));
     // Events are already grouped, so they shouldn't wait for Nagle's algorithm too.
     axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes.into_make_service()).await
 }
 
-async fn health(State(door): State<Door>) -> Result<&'static str, Problem> {
+async fn health(door: Door) -> Result<&'static str, Problem> {
     door.agent.trouble().borrow().clone().map_or(Ok("ok"), Err)
 }
 
-async fn server_function(State(door): State<Door>, request: Request) -> impl IntoResponse {
+async fn server_function(door: Door, request: Request) -> impl IntoResponse {
     let mut response = leptos_axum::handle_server_fns_with_context(move || provide_context(door.clone()), request)
         .await
         .into_response();

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use axum::body::Body;
 use axum::extract::rejection::{FormRejection, PathRejection, QueryRejection};
-use axum::extract::{Path, Query, Request, State};
+use axum::extract::{Path, Query, Request};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -25,7 +25,7 @@ pub(super) static OPTIONS: LazyLock<LeptosOptions> = LazyLock::new(|| {
     options
 });
 
-pub(super) fn routes() -> Router<Door> {
+pub(super) fn routes() -> Router {
     // Leptos sets up its executor in its router, which this page doesn't use. A host app may have done so already.
     let _ = any_spawner::Executor::init_tokio();
     let pages = ["/", "/tools", "/models"]
@@ -39,12 +39,12 @@ pub(super) fn routes() -> Router<Door> {
         .route("/c/{id}/inspect/{turn}", get(at_turn))
 }
 
-async fn new_conversation(State(door): State<Door>, request: Request) -> Response {
+async fn new_conversation(door: Door, request: Request) -> Response {
     render(door, ConversationId::random(), None, request).await
 }
 
 async fn conversation(
-    State(door): State<Door>,
+    door: Door,
     id: Result<Path<ConversationId>, PathRejection>,
     request: Request,
 ) -> Result<Response, Problem> {
@@ -52,7 +52,7 @@ async fn conversation(
 }
 
 async fn at_turn(
-    State(door): State<Door>,
+    door: Door,
     path: Result<Path<(ConversationId, Seq)>, PathRejection>,
     request: Request,
 ) -> Result<Response, Problem> {
@@ -66,7 +66,7 @@ struct Target {
 
 /// A refused post gets the page again, with what was typed and what is wrong.
 async fn posted(
-    State(door): State<Door>,
+    door: Door,
     id: Result<Path<ConversationId>, PathRejection>,
     target: Result<Query<Target>, QueryRejection>,
     parts: Parts,

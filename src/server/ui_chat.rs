@@ -1,6 +1,5 @@
 //! The API for clients that don't stream: one request, and one reply when the run ends or waits.
 
-use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
 use axum::routing::post;
 use axum::{Json, Router};
@@ -19,7 +18,7 @@ use crate::store::Key;
 /// Begins the id of a confirmation that stands for a call's approval.
 const APPROVAL: &str = "approval-";
 
-pub(super) fn routes() -> Router<Door> {
+pub(super) fn routes() -> Router {
     Router::new().route("/api/ui-chat/chat", post(chat)).route("/api/ui-chat/action", post(action))
 }
 
@@ -50,7 +49,7 @@ struct Outcome {
     calls: Vec<Value>,
 }
 
-async fn chat(State(door): State<Door>, body: Result<Json<Said>, JsonRejection>) -> Result<Json<Outcome>, Problem> {
+async fn chat(door: Door, body: Result<Json<Said>, JsonRejection>) -> Result<Json<Outcome>, Problem> {
     let Json(Said { session_id, request_id, input }) = body?;
     let outcome = carry_out(&door, door.key(session_id), Command::send(input), request_id).await;
     outcome.map_err(|mut problem| {
@@ -60,7 +59,7 @@ async fn chat(State(door): State<Door>, body: Result<Json<Said>, JsonRejection>)
     })
 }
 
-async fn action(State(door): State<Door>, body: Result<Json<Done>, JsonRejection>) -> Result<Json<Outcome>, Problem> {
+async fn action(door: Door, body: Result<Json<Done>, JsonRejection>) -> Result<Json<Outcome>, Problem> {
     let Json(Done { session_id, request_id, action }) = body?;
     let key = door.key(session_id);
     let command = decision(&door.agent.snapshot(&key).await?, &action).unwrap_or(Command::Act { action });
