@@ -44,9 +44,10 @@ impl<'a> Address<'a> {
     }
 }
 
-/// Whether `url` names a file that this server stores, with no way to climb out to another route.
+/// Whether `url` is `/api/files/{hash}/{name}`, with no way to climb out to another route.
 pub(crate) fn is_stored_file(url: &str) -> bool {
-    url.strip_prefix("/api/files/").is_some_and(|name| {
-        !name.contains("..") && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte))
+    url.strip_prefix("/api/files/").and_then(|rest| rest.split_once('/')).is_some_and(|(hash, name)| {
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.%".contains(&byte));
+        hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) && is_plain
     })
 }

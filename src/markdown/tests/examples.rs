@@ -65,7 +65,8 @@ fn links_keep_only_safe_addresses() {
 
 #[test]
 fn only_stored_images_load_by_themselves() {
-    check("![a](/api/files/1.png)", "<p><img src='/api/files/1.png' alt='a' loading='lazy'></p>");
+    let stored = format!("/api/files/{}/a%20b.png", "0".repeat(32));
+    check(&format!("![a]({stored})"), &format!("<p><img src='{stored}' alt='a' loading='lazy'></p>"));
     check("![a](data:image/png,b)", "<p>a</p>");
     check("![a](/&#9;/e.org)", "<p>a</p>");
     for (url, host) in [
@@ -76,6 +77,7 @@ fn only_stored_images_load_by_themselves() {
         (r"/\e.org", "e.org"),
         ("/api/files/../other", "this site"),
         ("/api/files/%2e%2e/other", "this site"),
+        ("/api/files/00000000000000000000000000000000/../../other", "this site"),
     ] {
         let expected = format!(
             "<p><button type='button' class='gb-image' data-src='{url}' data-alt='a'>a\

@@ -4,6 +4,7 @@ use icondata_lu::{LuFile, LuFileText, LuLink, LuVolume2};
 use leptos::prelude::*;
 use serde_json::Value;
 
+use crate::markdown::is_stored_file;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -25,7 +26,8 @@ pub(super) fn picture(result: &Value) -> Option<AnyView> {
 }
 
 fn block(block: &Value) -> AnyView {
-    let stored = block["url"].as_str().filter(|url| is_stored(url)).map(str::to_owned);
+    // A server can write any `url` in a structured result.
+    let stored = block["url"].as_str().filter(|url| is_stored_file(url)).map(str::to_owned);
     match stored {
         _ if block["type"] == "text" => view! { <p>{start(&block["text"])}</p> }.into_any(),
         Some(url) if IMAGES.iter().any(|kind| block["mimeType"] == *kind) => {
@@ -81,14 +83,6 @@ fn size(bytes: u64) -> String {
         1000..1_000_000 => format!("{} kB", bytes / 1000),
         _ => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
     }
-}
-
-/// Whether it is `/api/files/{hash}/{name}`. A server can write any `url` in a structured result.
-fn is_stored(url: &str) -> bool {
-    url.strip_prefix("/api/files/").and_then(|rest| rest.split_once('/')).is_some_and(|(hash, name)| {
-        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.%".contains(&byte));
-        hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) && is_plain
-    })
 }
 
 #[cfg(all(test, feature = "ssr"))]
