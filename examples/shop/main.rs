@@ -53,7 +53,7 @@ async fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     });
 
     let outcome = tokio::select! {
-        outcome = server::serve(listener, agent.clone()) => outcome,
+        outcome = server::serve(listener, agent.clone(), server::Access::this_machine()) => outcome,
         outcome = tokio::signal::ctrl_c() => outcome,
     };
     agent.close().await;

@@ -29,6 +29,11 @@ impl Problem {
         Self { status, detail: detail.into(), errors: BTreeMap::new(), retry_after: None }
     }
 
+    /// 401: nobody is signed in.
+    pub fn signed_out() -> Self {
+        Self::new(401, "You are not signed in.")
+    }
+
     /// 409: what the command is about isn't open.
     pub fn conflict(detail: impl Into<String>) -> Self {
         Self::new(409, detail)

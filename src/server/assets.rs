@@ -5,8 +5,6 @@ use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 use axum::routing::get;
 
-use super::Door;
-
 /// A hash of the files, which makes their addresses safe to cache for good.
 pub(super) const VERSION: &str = env!("GLASSBOX_ASSETS");
 

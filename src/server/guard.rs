@@ -1,23 +1,32 @@
 //! What every request must pass, and what every response carries.
 
-use std::net::SocketAddr;
-
 use axum::body::{Body, HttpBody};
 use axum::extract::{DefaultBodyLimit, Request, State};
-use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, Method, header};
+use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
+use super::{Access, Door, feed, source};
+use crate::agent::Agent;
 use crate::protocol::{MAX_UPLOAD, Problem};
 
 /// Room for the longest message, even with every character escaped.
 const MAX_BODY: usize = 3 << 20;
 const MAX_IMPORT: usize = 64 << 20;
 
-pub(super) async fn guard(State(address): State<SocketAddr>, request: Request, next: Next) -> Response {
-    let mut response = match admit(address, request).await {
-        Ok(request) => next.run(request).await,
+/// What the middleware decides with.
+#[derive(Clone)]
+pub(super) struct Gate {
+    pub(super) agent: Agent,
+    pub(super) access: Access,
+    pub(super) seats: feed::Seats,
+}
+
+/// Refuses other sites' requests, and gives every response its policy.
+pub(super) async fn guard(State(gate): State<Gate>, request: Request, next: Next) -> Response {
+    let (parts, body) = request.into_parts();
+    let mut response = match source::check(&gate.access.0, &parts) {
+        Ok(()) => next.run(Request::from_parts(parts, body)).await,
         Err(problem) => problem.into_response(),
     };
     for (name, value) in [
@@ -31,8 +40,15 @@ pub(super) async fn guard(State(address): State<SocketAddr>, request: Request, n
     response
 }
 
-async fn admit(address: SocketAddr, request: Request) -> Result<Request, Problem> {
-    check_source(address, request.method(), request.headers())?;
+/// Gives a user's request its [`Door`], and refuses a stranger's before its body is read.
+pub(super) async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Result<Response, Problem> {
+    let (mut parts, body) = request.into_parts();
+    let user = gate.access.identify(&parts).await.ok_or_else(Problem::signed_out)?;
+    parts.extensions.insert(Door { agent: gate.agent, owner: user.owner.clone(), user, seats: gate.seats });
+    Ok(next.run(read_body(Request::from_parts(parts, body)).await?).await)
+}
+
+async fn read_body(request: Request) -> Result<Request, Problem> {
     let (parts, body) = request.into_parts();
     let limit = match parts.uri.path() {
         super::library::IMPORT => MAX_IMPORT,
@@ -48,24 +64,4 @@ async fn admit(address: SocketAddr, request: Request) -> Result<Request, Problem
     let mut request = Request::from_parts(parts, Body::from(body));
     DefaultBodyLimit::disable().apply(&mut request);
     Ok(request)
-}
-
-/// Another site's page can reach loopback by rebinding its own name, or by posting across origins.
-fn check_source(address: SocketAddr, method: &Method, headers: &HeaderMap) -> Result<(), Problem> {
-    let text = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-    let host = text("host").unwrap_or_default();
-    let is_ours = |host: Authority| {
-        let name = host.host().trim_matches(['[', ']']);
-        name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback())
-    };
-    if !host.parse().is_ok_and(is_ours) {
-        return Err(Problem::new(403, format!("This server answers only to its own address, http://{address}.")));
-    }
-    let foreign_origin = text("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host));
-    let foreign_site = matches!(text("sec-fetch-site"), Some("cross-site" | "same-site"));
-    let follows_link = method == Method::GET && text("sec-fetch-mode") == Some("navigate");
-    if foreign_origin || (foreign_site && !follows_link) {
-        return Err(Problem::new(403, "Requests from other sites are refused."));
-    }
-    Ok(())
 }

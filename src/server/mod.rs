@@ -1,5 +1,6 @@
 //! The HTTP doors onto an [`Agent`]: the page, its server functions and the JSON API.
 
+mod access;
 mod api;
 #[cfg(feature = "bundle")]
 mod assets;
@@ -12,28 +13,33 @@ mod page;
 #[cfg(feature = "bundle")]
 mod post;
 mod problem;
+mod source;
 mod ui_chat;
 
 use std::net::SocketAddr;
 
-use axum::extract::{FromRequestParts, Request};
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
-use axum::{Extension, Router, middleware};
+use axum::{Router, middleware};
 use leptos::prelude::provide_context;
 use tokio::net::{TcpListener, TcpSocket};
 
 use crate::agent::Agent;
 use crate::protocol::{ConversationId, Problem};
+pub use crate::store::User;
 use crate::store::{Key, Owner};
+pub use access::Access;
 
 /// What a request is served with: the agent, and who is asking.
 #[derive(Clone)]
 pub(crate) struct Door {
     pub(crate) agent: Agent,
     pub(crate) owner: Owner,
+    #[allow(dead_code, reason = "no route asks for more than the owner yet")]
+    pub(crate) user: User,
     pub(crate) seats: feed::Seats,
 }
 
@@ -59,7 +65,7 @@ impl<S: Sync> FromRequestParts<S> for Door {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        parts.extensions.get().cloned().ok_or_else(|| Problem::new(401, "Sign in first."))
+        parts.extensions.get().cloned().ok_or_else(Problem::signed_out)
     }
 }
 
@@ -80,27 +86,35 @@ pub(crate) fn check_loopback(address: SocketAddr) -> Result<(), ListenError> {
 }
 
 /// Serves the agent until the future is dropped.
-pub async fn serve(listener: TcpListener, agent: Agent) -> std::io::Result<()> {
-    let routes = api::routes()
+pub async fn serve(listener: TcpListener, agent: Agent, access: Access) -> std::io::Result<()> {
+    let service = router(agent, access).into_make_service_with_connect_info::<SocketAddr>();
+    // Events are already grouped, so they shouldn't wait for Nagle's algorithm too.
+    axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), service).await
+}
+
+/// All of the agent's routes, for those whom `access` lets in. It may be nested under any path.
+pub fn router(agent: Agent, access: Access) -> Router {
+    let gate = guard::Gate { agent: agent.clone(), access, seats: feed::Seats::default() };
+    let for_users = api::routes()
         .merge(ui_chat::routes())
         .merge(library::routes())
         .route("/api/conversations/{id}/files", post(files::upload))
         .route("/api/files/{hash}/{name}", get(files::file))
         .route("/api/page/{function}", post(server_function));
+    let for_anyone = Router::new();
     #[cfg(feature = "bundle")]
-    let routes = routes.merge(page::routes()).merge(assets::routes());
-    let routes: Router = routes
+    let (for_users, for_anyone) = (for_users.merge(page::routes()), for_anyone.merge(assets::routes()));
+    for_users
         .fallback(async || Problem::new(404, "There is nothing at this address."))
+        .layer(middleware::from_fn_with_state(gate.clone(), guard::admit))
+        .merge(for_anyone)
         .method_not_allowed_fallback(async || Problem::new(405, "This address doesn't take that method."))
-        .layer(middleware::from_fn_with_state(listener.local_addr()?, guard::guard))
-        .route("/healthz", get(health))
-        .layer(Extension(Door { agent, owner: Owner::local(), seats: feed::Seats::default() }));
-    // Events are already grouped, so they shouldn't wait for Nagle's algorithm too.
-    axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes.into_make_service()).await
+        .layer(middleware::from_fn_with_state(gate, guard::guard))
+        .route("/healthz", get(health).with_state(agent))
 }
 
-async fn health(door: Door) -> Result<&'static str, Problem> {
-    door.agent.trouble().borrow().clone().map_or(Ok("ok"), Err)
+async fn health(State(agent): State<Agent>) -> Result<&'static str, Problem> {
+    agent.trouble().borrow().clone().map_or(Ok("ok"), Err)
 }
 
 async fn server_function(door: Door, request: Request) -> impl IntoResponse {

@@ -15,6 +15,7 @@ mod subscription;
 mod tests;
 mod tree;
 mod unsent;
+mod users;
 mod writer;
 mod writes;
 
@@ -31,6 +32,7 @@ pub(crate) use log::Log;
 pub(crate) use models::{ModelChange, StoredModel};
 pub(crate) use records::RecordChange;
 pub(crate) use subscription::Subscription;
+pub use users::User;
 pub(crate) use writes::Write;
 
 /// Whose data it is.

@@ -55,6 +55,7 @@ async fn another_sites_requests_are_refused() {
         ("origin", "http://other.example"),
         ("origin", "http://127.0.0.1:1"),
         ("origin", "null"),
+        ("x-forwarded-for", "192.0.2.1"),
         ("sec-fetch-site", "cross-site"),
     ] {
         for request in [stop(), server.get("/api/conversations/a/events")] {

@@ -58,7 +58,7 @@ async fn serve(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let listener = server::listen(address)?;
     println!("Glassbox is at http://{}", listener.local_addr()?);
     let outcome = tokio::select! {
-        outcome = server::serve(listener, agent.clone()) => outcome,
+        outcome = server::serve(listener, agent.clone(), server::Access::this_machine()) => outcome,
         outcome = told_to_stop() => outcome,
     };
     agent.drain(Duration::from_secs(5)).await;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glassbox::agent::{Agent, AgentBuilder};
 use glassbox::config::Config;
+use glassbox::server::Access;
 use glassbox::tools::ToolSpec;
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
@@ -74,7 +75,7 @@ impl Server {
             None => Config::read(&self.folder.path().join("glassbox.toml")).unwrap().open().await.unwrap(),
         };
         let listener = self.listener.try_clone().unwrap().try_into().unwrap();
-        let serving = tokio::spawn(glassbox::server::serve(listener, agent.clone()));
+        let serving = tokio::spawn(glassbox::server::serve(listener, agent.clone(), Access::this_machine()));
         self.running = Some((agent, AbortOnDropHandle::new(serving)));
     }
 
