@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
-const binary: string = resolve(process.env.GLASSBOX ?? join(import.meta.dirname, '../../target/debug/glassbox'));
+export const binary: string = resolve(process.env.GLASSBOX ?? join(import.meta.dirname, '../../target/debug/glassbox'));
 
 export class Glassbox {
   readonly folder: string = mkdtempSync(join(tmpdir(), 'glassbox-'));
@@ -14,6 +14,8 @@ export class Glassbox {
   /** Further flags and variables for the next start. */
   flags: string[] = [];
   env: NodeJS.ProcessEnv = {};
+  /** All that it has written to standard error. */
+  log = '';
   private child?: ChildProcess;
 
   /** Starts it, on the same address as before if it has run already. */
@@ -28,12 +30,16 @@ export class Glassbox {
     const child = spawn(binary, [...listen, ...this.flags], {
       cwd: this.folder,
       env: { ...process.env, ...this.env },
-      stdio: ['ignore', 'pipe', 'inherit'],
+      stdio: ['ignore', 'pipe', 'pipe'],
     });
     this.child = child;
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.log += text;
+      if (text.includes('ERROR')) process.stderr.write(text);
+    });
     const [printed] = await Promise.race([once(child.stdout, 'data'), once(child, 'exit')]);
     const address = /http:\S+/.exec(String(printed));
-    if (!address) throw new Error(`glassbox did not start: ${printed}`);
+    if (!address) throw new Error(`glassbox did not start: ${printed} ${this.log}`);
     this.url = address[0];
   }
 

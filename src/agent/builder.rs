@@ -7,6 +7,7 @@ use super::flow::{Flow, Flows};
 use super::history::READ_TOOL;
 use super::limits::Limiter;
 use super::models::{Given, Models};
+use super::monitor::Monitor;
 use super::prompt::SystemPrompt;
 use super::{Agent, Limits, Shared};
 use crate::inspection::{Price, Prices};
@@ -122,6 +123,7 @@ impl AgentBuilder {
         let store = Store::open(database.as_ref()).await?;
         let agent = Agent(Arc::new(Shared {
             models: Models::open(self.models, &store, database.as_ref()).await?,
+            monitor: Monitor::new(),
             store,
             tools,
             flows: self.flows,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -129,12 +130,13 @@ impl Agent {
 impl Execution {
     async fn run(self) {
         let Self { agent, log, call, handle, .. } = &self;
-        let private = log.private();
+        let (private, started) = (log.private(), Instant::now());
         let veil = Arc::new(Veil::new(&agent.0.masking, &private));
         let entries = handle.cancel.run_until_cancelled(self.outcome(&private, &veil)).await.unwrap_or_else(|| {
             let cancelled = StatusUpdate::new(&call.id, CallStatus::Cancelled);
             vec![self.entry(cut_short(cancelled, "Cancelled by the person.", agent.is_safe_to_repeat(call)))]
         });
+        self.report(&entries, started.elapsed());
         let _deciding = log.deciding.lock().await;
         if agent.0.running.get(&log.key, &call.id).is_some_and(|current| Arc::ptr_eq(&current, handle)) {
             handle.cancel.cancel();
@@ -142,6 +144,14 @@ impl Execution {
             agent.0.running.abandon(&log.key, &call.id);
             agent.call_ended(log);
         }
+    }
+
+    fn report(&self, entries: &[Entry], took: Duration) {
+        let Self { agent, log, run_id, call, .. } = self;
+        let Some(Entry { body: Body::ToolStatus(end), .. }) = entries.last() else { return };
+        let tool = agent.0.tools.by_id(&call.tool);
+        let tool = tool.as_ref().map_or("unknown", |tool| &tool.id);
+        agent.0.monitor.call_ended(&log.key, run_id, &call.id, tool, (end.status, took));
     }
 
     fn entry(&self, body: impl Into<Body>) -> Entry {

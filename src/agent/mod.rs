@@ -29,6 +29,7 @@ mod history;
 mod inspect;
 mod limits;
 mod models;
+mod monitor;
 mod pages;
 mod plan;
 mod prompt;
@@ -64,6 +65,7 @@ pub struct Agent(Arc<Shared>);
 struct Shared {
     store: Store,
     models: models::Models,
+    monitor: monitor::Monitor,
     tools: Arc<Registry>,
     flows: flow::Flows,
     masking: Masking,

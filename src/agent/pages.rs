@@ -3,6 +3,7 @@
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::Agent;
+use super::monitor::OpenStream;
 use crate::conversation::{Conversation, Head, Listing, Turn};
 use crate::file::File;
 use crate::protocol::{Hit, Problem, Seq};
@@ -12,6 +13,7 @@ use crate::store::{Key, Owner, Subscription};
 pub(crate) struct Follower {
     pub(crate) events: Subscription,
     _slot: OwnedSemaphorePermit,
+    _open: OpenStream,
 }
 
 impl Agent {
@@ -66,6 +68,7 @@ impl Agent {
 
     pub(crate) async fn follow(&self, key: &Key, after: Seq) -> Result<Follower, Problem> {
         let _slot = self.0.limits.open_streams.take(&key.owner)?;
-        Ok(Follower { events: Subscription::new(self.0.store.log(key).await?, after), _slot })
+        let _open = self.0.monitor.stream_opened();
+        Ok(Follower { events: Subscription::new(self.0.store.log(key).await?, after), _slot, _open })
     }
 }

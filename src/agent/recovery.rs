@@ -28,7 +28,9 @@ impl Agent {
         let _deciding = log.deciding.lock().await;
         let run_id = log.read(|state| state.head.run.clone().filter(|_| state.head.recoveries < RECOVERIES));
         let run = run_id.and_then(|run_id| Some((run_id, self.0.limits.live_runs.take(&key.owner).ok()?)));
+        let given_up = log.read(|state| state.head.run.clone()).filter(|_| run.is_none());
         log.commit(log.read(|state| self.recovery(state, run.is_some())), Vec::new()).await?;
+        given_up.inspect(|run_id| self.0.monitor.run_ended(&key, run_id, RunStatus::Interrupted));
         self.start_calls(&log, |call| call.background).await;
         match run {
             Some((run_id, slot)) => self.start_run(log.clone(), run_id, slot),

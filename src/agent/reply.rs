@@ -1,6 +1,6 @@
 //! One model request, with its retries, streamed into the log.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::StreamExt;
@@ -78,9 +78,12 @@ impl Run {
         loop {
             let serving = self.serving()?;
             let outcome = match Box::pin(self.request(&serving, purpose)).await {
-                Ok((reply, veil)) => self.relay(reply, veil, purpose).await,
+                Ok((reply, veil, sent)) => self.relay(reply, veil, purpose, (serving.model.name(), sent)).await,
                 Err(fault) => Err(fault),
             };
+            if let Err(fault) = &outcome {
+                self.agent.0.monitor.model_failed(&self.log.key, &self.id, serving.model.name(), fault.kind());
+            }
             let (message, asked) = match outcome {
                 Ok(written) => return Ok(written),
                 Err(Fault::NoTools(message)) => {
@@ -126,7 +129,7 @@ impl Run {
         }
     }
 
-    async fn request(&self, serving: &Serving, purpose: &Purpose) -> Result<(Reply, Veil), Fault> {
+    async fn request(&self, serving: &Serving, purpose: &Purpose) -> Result<(Reply, Veil, Instant), Fault> {
         let model = &*serving.model;
         let (Prompt { system, messages, tools, output, veil }, fullness) = match purpose {
             Purpose::Conversation => self.conversation_prompt(model).await.map_err(Fault::Lasting)?,
@@ -142,10 +145,17 @@ impl Run {
             fitted: fullness.and_then(|_| self.log.read(|state| state.head.fitted)),
         });
         let request = Request { system: &system, messages: &messages, tools: &tools, output: output.as_ref() };
-        Ok((model.reply(request).await?, veil))
+        let sent = Instant::now();
+        Ok((model.reply(request).await?, veil, sent))
     }
 
-    async fn relay(&self, mut reply: Reply, veil: Veil, purpose: &Purpose) -> Result<Written, Fault> {
+    async fn relay(
+        &self,
+        mut reply: Reply,
+        veil: Veil,
+        purpose: &Purpose,
+        (model, sent): (&str, Instant),
+    ) -> Result<Written, Fault> {
         let (is_stage, is_summary) =
             (!matches!(purpose, Purpose::Conversation), matches!(purpose, Purpose::Summary(_)));
         let is_quiet = is_summary || matches!(purpose, Purpose::Stage(prompt) if prompt.output.is_some());
@@ -169,6 +179,7 @@ impl Run {
                 Chunk::Arguments { call, text } => relay.add_arguments(call, text),
                 Chunk::End { ending, usage, replay } => {
                     drop(reply);
+                    self.agent.0.monitor.tokens(model, usage);
                     let finished = self.entry(Body::StepFinished { answered: false, usage }).with_private(replay);
                     let (message, resumable) = match if is_summary { Ending::Complete } else { ending } {
                         Ending::Complete => {
@@ -189,6 +200,7 @@ impl Run {
             }
             if std::mem::take(&mut is_first) {
                 self.log.hurry();
+                self.agent.0.monitor.first_token(model, sent.elapsed());
             }
         }
         Err(Fault::Passing("The connection to the model dropped before its reply was complete.".into(), Duration::ZERO))
@@ -236,6 +248,17 @@ impl Relay<'_> {
         let content = if draft.name == UI_TOOL { String::new() } else { masked.push(text) };
         if !content.is_empty() {
             self.run.append(Body::ArgumentsDelta { call_id: draft.id.clone(), content });
+        }
+    }
+}
+
+impl Fault {
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::Passing(..) => "passing",
+            Self::TooLong(_) => "too_long",
+            Self::Lasting(_) => "lasting",
+            Self::NoTools(_) => "no_tools",
         }
     }
 }

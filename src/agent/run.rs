@@ -54,6 +54,7 @@ impl Agent {
     pub(super) fn start_run(&self, log: Arc<Log>, id: RunId, slot: OwnedSemaphorePermit) {
         let mut run = Run { agent: self.clone(), log, id, controls: Arc::default() };
         self.0.live.lock().insert(run.log.key.clone(), run.controls.clone());
+        self.0.monitor.run_started(&run.log.key, &run.id);
         tokio::spawn(async move {
             let mut slot = Some(slot);
             while slot.is_some() {
@@ -171,11 +172,13 @@ impl Run {
             entries.push(self.entry(Body::Error { message }));
         }
         entries.push(self.entry(Body::Done { status, resumable }));
+        self.agent.0.monitor.run_ended(&log.key, &self.id, status);
         if let Some(plan) = next {
             // In one commit with `done`, so that a crash can't strand the queue between two runs.
             self.agent.let_go(&log, &ended_calls(&plan.entries));
             entries.extend(plan.entries);
             (self.id, writes) = (plan.run_id, plan.writes);
+            self.agent.0.monitor.run_started(&log.key, &self.id);
         } else {
             // Freed first, so that a client who sees `done` can start another run at once.
             *slot = None;

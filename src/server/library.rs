@@ -34,17 +34,11 @@ enum Format {
     Markdown,
 }
 
-async fn search(
-    door: Door,
-    words: Result<Query<Words>, QueryRejection>,
-) -> Result<Json<Vec<Hit>>, Problem> {
+async fn search(door: Door, words: Result<Query<Words>, QueryRejection>) -> Result<Json<Vec<Hit>>, Problem> {
     door.agent.search(&door.owner, &words?.q).await.map(Json)
 }
 
-async fn export(
-    door: Door,
-    path: Result<Path<(ConversationId, Format)>, PathRejection>,
-) -> Result<Response, Problem> {
+async fn export(door: Door, path: Result<Path<(ConversationId, Format)>, PathRejection>) -> Result<Response, Problem> {
     let Path((id, format)) = path?;
     let export = door.agent.export(&door.key(id.clone())).await?;
     let named = |extension| [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.{extension}\""))];

@@ -8,6 +8,7 @@ pub(crate) mod feed;
 mod files;
 mod guard;
 mod library;
+mod metrics;
 #[cfg(feature = "bundle")]
 mod page;
 #[cfg(feature = "bundle")]
@@ -98,6 +99,7 @@ pub fn router(agent: Agent, access: Access) -> Router {
     let for_users = api::routes()
         .merge(ui_chat::routes())
         .merge(library::routes())
+        .merge(metrics::routes())
         .route("/api/conversations/{id}/files", post(files::upload))
         .route("/api/files/{hash}/{name}", get(files::file))
         .route("/api/page/{function}", post(server_function));

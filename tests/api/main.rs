@@ -14,6 +14,7 @@ mod keeping;
 mod limits;
 mod log;
 mod masking;
+mod metrics;
 mod model;
 mod policies;
 mod questions;

@@ -1,14 +1,18 @@
 //! The `glassbox` command.
 
-use std::error::Error;
+mod completions;
+mod init;
+mod logging;
+mod serve;
+
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
-use clap::{Parser, Subcommand};
-use glassbox::config::{Config, Listen};
+use clap::{Args, Parser, Subcommand};
+use glassbox::config::{Config, ConfigError, Listen};
 use glassbox::model::ModelConfig;
-use glassbox::server;
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 /// Watch an AI agent think, call tools and answer.
 #[derive(Parser)]
@@ -16,6 +20,24 @@ use glassbox::server;
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    logging: logging::Logging,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the page and the API (the default)
+    Serve,
+    /// Write a settings file to start from
+    Init,
+    /// Print a shell's completions for this command
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+struct Settings {
     /// The settings file [default: glassbox.toml, if there is one]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -23,59 +45,41 @@ struct Arguments {
     /// service's usual variable
     #[arg(long, global = true, value_name = "SERVICE/NAME")]
     model: Option<ModelConfig>,
-    /// The loopback address to serve on [default: 127.0.0.1:3000]
+    /// The address to serve on [default: 127.0.0.1:3000]
     #[arg(long, global = true, value_name = "ADDRESS")]
     listen: Option<Listen>,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    /// Serve the page and the API (the default)
-    Serve,
-}
-
 #[tokio::main]
 async fn main() -> ExitCode {
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(tracing::Level::WARN).init();
     let arguments = Arguments::parse();
-    let outcome = match arguments.command {
-        None | Some(Command::Serve) => serve(arguments).await,
-    };
-    if let Err(error) = outcome {
+    arguments.logging.start();
+    if let Err(error) = run(arguments).await {
         eprintln!("glassbox: {error}");
         return ExitCode::FAILURE;
     }
     ExitCode::SUCCESS
 }
 
-async fn serve(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let file = arguments.config.as_deref().or(Some(Path::new("glassbox.toml")).filter(|file| file.exists()));
-    let mut config = file.map(Config::read).transpose()?.unwrap_or_default();
-    config.model = arguments.model.or(config.model);
-    let Listen(address) = arguments.listen.unwrap_or(config.listen);
-
-    let agent = config.open().await?;
-    let listener = server::listen(address)?;
-    println!("Glassbox is at http://{}", listener.local_addr()?);
-    let outcome = tokio::select! {
-        outcome = server::serve(listener, agent.clone(), server::Access::this_machine()) => outcome,
-        outcome = told_to_stop() => outcome,
-    };
-    agent.drain(Duration::from_secs(5)).await;
-    agent.close().await;
-    Ok(outcome?)
+async fn run(Arguments { command, settings, .. }: Arguments) -> Outcome {
+    match command.unwrap_or(Command::Serve) {
+        Command::Serve => serve::run(settings.read()?).await,
+        Command::Init => init::run(settings.file()),
+        Command::Completions { shell } => completions::run(shell),
+    }
 }
 
-async fn told_to_stop() -> std::io::Result<()> {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let mut terminate = signal(SignalKind::terminate())?;
-        tokio::select! {
-            _ = terminate.recv() => Ok(()),
-            outcome = tokio::signal::ctrl_c() => outcome,
-        }
+impl Settings {
+    fn file(&self) -> &Path {
+        self.config.as_deref().unwrap_or(Path::new("glassbox.toml"))
     }
-    #[cfg(not(unix))]
-    tokio::signal::ctrl_c().await
+
+    /// The file's settings, with the flags laid over them.
+    fn read(self) -> Result<Config, ConfigError> {
+        let has_file = self.config.is_some() || self.file().exists();
+        let mut config = if has_file { Config::read(self.file())? } else { Config::default() };
+        config.model = self.model.or(config.model);
+        config.listen = self.listen.unwrap_or(config.listen);
+        Ok(config)
+    }
 }

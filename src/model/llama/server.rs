@@ -52,7 +52,8 @@ pub(super) async fn supervise(setup: Arc<Setup>, state: watch::Sender<State>) {
         }
         state.send_modify(|state| state.health.last_error = Some(error));
     };
-    tracing::warn!("the model `{}` is down. {error}", setup.endpoint.model);
+    // Not the error, since what the server last printed may quote a prompt.
+    tracing::warn!(model = setup.endpoint.model, "a local model is down; the Models page says why");
     state.send_modify(|state| {
         state.working("Tries again when it is next used", None);
         (state.is_watched, state.health.state, state.health.last_error) = (false, HealthState::Down, Some(error));

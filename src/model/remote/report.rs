@@ -25,7 +25,7 @@ pub(crate) struct Report {
     body: String,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 enum Cause {
     RateLimit,
     Overload,
@@ -76,6 +76,7 @@ impl Report {
         let json = json.get(0).unwrap_or(&json);
         let status = self.status.or_else(|| status_in(&json["error"])).or_else(|| status_in(json));
         let cause = Cause::of(status, &self.body);
+        tracing::warn!(model = endpoint.model, status, ?cause, "a model's server reported an error");
         let advice = cause.advice(endpoint);
         let is_page = self.body.trim_start().starts_with('<');
         let said = endpoint.secrets.quote(words(json).unwrap_or(if is_page { "" } else { &self.body }));

@@ -50,7 +50,8 @@ impl Supervisor {
             }
             self.offer.health(|health| {
                 if health.last_error.as_ref() != Some(&error) {
-                    tracing::warn!("the MCP server `{}` is down. {error}", self.server.name);
+                    // Not the error, since what the server last printed may quote a call.
+                    tracing::warn!(server = self.server.name, "an MCP server is down; the Tools page says why");
                 }
                 health.state = HealthState::Down;
                 health.detail = format!("Trying again after {} s", pause.as_secs_f32());
