@@ -14,6 +14,7 @@ use crate::browser_tools::{LocalTime, Location};
 use crate::inspection::Prices;
 use crate::model::ModelConfig;
 use crate::outbound::process_environment;
+use crate::store;
 use crate::tools::{
     self, HttpTool, HttpToolConfig, ImagesConfig, Knowledge, KnowledgeConfig, MaskConfig, McpConfig, McpServer,
     WeatherConfig,
@@ -53,7 +54,7 @@ pub struct Listen(pub SocketAddr);
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-struct Database(PathBuf);
+struct Database(store::Location);
 
 /// Why the settings can't be used.
 #[derive(Debug, thiserror::Error)]
@@ -83,8 +84,18 @@ impl Config {
         Ok(Self { model: config.model.map(|model| model.in_folder(&folder)), folder, ..config })
     }
 
+    /// Where the conversations are kept.
+    pub fn database(&self) -> Result<store::Location, ConfigError> {
+        Ok(match &self.database {
+            Some(Database(store::Location::File(path))) => self.folder.join(path).into(),
+            Some(Database(url)) => url.clone(),
+            None => data_file("glassbox.db")?.into(),
+        })
+    }
+
     /// Opens the agent. Nothing is contacted but the MCP servers and the local model that the settings name.
     pub async fn open(self) -> Result<Agent, ConfigError> {
+        let database = self.database()?;
         let mut agent = Agent::builder().limits(self.limits).masking(self.masking).tool(tools::weather(self.weather));
         agent = agent.tool(tools::in_browser::<LocalTime>()).tool(tools::in_browser::<Location>());
         if let Some(model) = &self.model {
@@ -112,12 +123,11 @@ impl Config {
         for server in McpServer::configured(self.mcp, self.mcp_file.as_deref(), &self.folder).map_err(start)? {
             agent = agent.source(server);
         }
-        let database = match self.database {
-            Some(Database(path)) => self.folder.join(path),
-            None => etcetera::choose_base_strategy().map_err(start)?.data_dir().join("glassbox/glassbox.db"),
-        };
         if let Some(KnowledgeConfig { folder }) = self.knowledge {
-            let index = database.with_added_extension("knowledge");
+            let index = match &database {
+                store::Location::File(path) => path.with_added_extension("knowledge"),
+                store::Location::Postgres(_) => data_file("node.knowledge")?,
+            };
             agent = agent.source(Knowledge::new(self.folder.join(folder), index).map_err(start)?);
         }
         if let Some(images) = self.images {
@@ -126,6 +136,10 @@ impl Config {
         agent = self.requirements.add_to(agent).map_err(start)?;
         agent.open(database).await.map_err(start)
     }
+}
+
+fn data_file(name: &str) -> Result<PathBuf, ConfigError> {
+    Ok(etcetera::choose_base_strategy().map_err(start)?.data_dir().join("glassbox").join(name))
 }
 
 fn start(error: impl std::error::Error + Send + Sync + 'static) -> ConfigError {
@@ -160,9 +174,12 @@ impl TryFrom<String> for Database {
     type Error = &'static str;
 
     fn try_from(url: String) -> Result<Self, Self::Error> {
+        if let location @ store::Location::Postgres(_) = url.as_str().into() {
+            return Ok(Self(location));
+        }
         let path = url.strip_prefix("sqlite://").filter(|path| !path.is_empty() && !path.contains(['?', '\0']));
         let path = path.filter(|path| *path != ":memory:");
-        path.map(|path| Self(path.into()))
-            .ok_or("write \"sqlite://\" and a file's path, such as \"sqlite://glassbox.db\"")
+        path.map(|path| Self(Path::new(path).into()))
+            .ok_or("write \"sqlite://\" and a file's path, such as \"sqlite://glassbox.db\", or a postgres:// URL")
     }
 }

@@ -1,6 +1,5 @@
 //! Puts an agent together.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::flow::{Flow, Flows};
@@ -12,7 +11,7 @@ use super::prompt::SystemPrompt;
 use super::{Agent, Limits, Shared};
 use crate::inspection::{Price, Prices};
 use crate::model::{Model, UI_TOOL};
-use crate::store::{Store, StoreError};
+use crate::store::{Location, Store, StoreError};
 use crate::tools::{MaskConfig, Masking, Registry, RegistryError, Source, Tool};
 
 /// An [`Agent`] that isn't open yet.
@@ -116,13 +115,14 @@ impl AgentBuilder {
         self
     }
 
-    /// Opens or creates the SQLite file, and takes up the runs that a crash left open.
-    pub async fn open(self, database: impl AsRef<Path>) -> Result<Agent, OpenError> {
+    /// Opens the database, which is a SQLite file's path or a `postgres://` URL, and takes up the runs that a crash left open.
+    pub async fn open(self, database: impl Into<Location>) -> Result<Agent, OpenError> {
+        let database = database.into();
         let reserved = [UI_TOOL, READ_TOOL].into_iter().chain(self.flows.names()).map(Into::into).collect();
         let tools = Registry::new(self.tools, reserved)?;
-        let store = Store::open(database.as_ref()).await?;
+        let store = Store::open(&database).await?;
         let agent = Agent(Arc::new(Shared {
-            models: Models::open(self.models, &store, database.as_ref()).await?,
+            models: Models::open(self.models, &store, &database).await?,
             monitor: Monitor::new(),
             store,
             tools,

@@ -1,81 +1,88 @@
-//! Opens the SQLite file: its lock, its settings and its migrations.
+//! Opens a database of either kind, and brings it up to date.
 
-use std::fs::{self, File, OpenOptions, TryLockError};
-use std::path::Path;
+use std::fs::File;
 
 use parking_lot::Mutex;
+use sqlx::SqlSafeStr;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, SqlSafeStr, SqliteConnection};
 
-use super::StoreError;
+use super::sql::{Pool, Transaction};
+use super::{Location, StoreError, sqlite};
 
-const MIGRATIONS: &[(&str, &str)] = &[
-    ("log", include_str!("../../migrations/0001_log.sql")),
-    ("records", include_str!("../../migrations/0002_records.sql")),
-    ("models", include_str!("../../migrations/0003_models.sql")),
-    ("filing", include_str!("../../migrations/0004_filing.sql")),
-    ("uploads", include_str!("../../migrations/0005_uploads.sql")),
-];
+macro_rules! migrations {
+    ($folder:literal: $($name:literal),*) => {
+        &[$(($name, include_str!(concat!("../../migrations/", $folder, "/", $name, ".sql")))),*]
+    };
+}
 
-/// Connections for reading. The writer has the only one that writes.
+type Migrations = &'static [(&'static str, &'static str)];
+
+const SQLITE: Migrations =
+    migrations!("sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads");
+#[cfg(feature = "postgres")]
+const POSTGRES: Migrations = migrations!("postgres": "0001_log", "0002_nodes");
+
+/// Connections for everything but the log's commits, which have their own.
 pub(crate) struct Database {
-    #[cfg(not(test))]
-    pub(super) readers: sqlx::SqlitePool,
-    #[cfg(test)]
-    pub(super) readers: super::disk::Readers,
+    pub(super) pool: Pool,
     lock: Mutex<Option<File>>,
 }
 
-impl Database {
-    pub(super) async fn open(path: &Path) -> Result<(Self, SqliteConnection), StoreError> {
-        let failed = |error: &dyn std::fmt::Display| StoreError::Open(path.to_owned(), error.to_string());
-        let lock = lock_file(path).map_err(|error| failed(&error))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => StoreError::InUse(path.to_owned()),
-            TryLockError::Error(error) => failed(&error),
-        })?;
+/// What went wrong in opening, before it is said of a location.
+pub(super) type Cause = Box<dyn std::error::Error + Send + Sync>;
 
-        let options = SqliteConnectOptions::new().filename(path).disable_statement_logging();
-        let mut writer = (options.clone().journal_mode(SqliteJournalMode::Wal))
-            .pragma("secure_delete", "on")
-            .synchronous(SqliteSynchronous::Full)
-            .connect()
-            .await
-            .map_err(|error| failed(&error))?;
-        migrator().run_direct(None, &mut writer, false).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => failed(&"a newer Glassbox wrote it. Upgrade this one"),
-            error => failed(&error),
-        })?;
-        let readers = SqlitePoolOptions::new().max_connections(3).test_before_acquire(false);
-        let readers = readers.connect_lazy_with(options.pragma("query_only", "on"));
-        #[cfg(test)]
-        let readers = super::disk::Readers(readers);
-        Ok((Self { readers, lock: Mutex::new(Some(lock)) }, writer))
+impl Database {
+    /// Opens the database for a server, and gives the writer's connections too.
+    pub(super) async fn open(location: &Location) -> Result<(Self, Pool), StoreError> {
+        let lock = match location {
+            Location::File(path) => Some(sqlite::lock(path)?),
+            Location::Postgres(_) => None,
+        };
+        let (pool, writing) = connect(location).await?;
+        Ok((Self { pool, lock: Mutex::new(lock) }, writing))
     }
 
-    pub(super) async fn close(&self) {
-        self.readers.close().await;
+    /// Opens or creates the database, whether or not a server is using it.
+    #[allow(dead_code, reason = "for the commands that work beside a server")]
+    pub(crate) async fn beside(location: &Location) -> Result<Self, StoreError> {
+        let (pool, writing) = connect(location).await?;
+        writing.close().await;
+        Ok(Self { pool, lock: Mutex::default() })
+    }
+
+    /// Starts a change that is no part of a conversation's log. Keep it short: on SQLite, commits wait for it.
+    #[allow(dead_code, reason = "for the commands that work beside a server")]
+    pub(crate) async fn begin(&self) -> Result<Transaction, StoreError> {
+        self.pool.begin().await
+    }
+
+    pub(crate) async fn close(&self) {
+        self.pool.close().await;
         self.lock.lock().take();
     }
 }
 
-/// Creates the database for its user's eyes only, and opens the lock file beside it, wherever links lead.
-fn lock_file(path: &Path) -> std::io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.create(true).append(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    if !path.exists() {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        options.open(path)?;
-    }
-    options.open(fs::canonicalize(path)?.with_added_extension("lock"))
+async fn connect(location: &Location) -> Result<(Pool, Pool), StoreError> {
+    let pools = match location {
+        Location::File(path) => sqlite::connect(path, migrator(SQLITE)).await,
+        #[cfg(feature = "postgres")]
+        Location::Postgres(url) => super::postgres::connect(url, migrator(POSTGRES)).await,
+        #[cfg(not(feature = "postgres"))]
+        Location::Postgres(_) => {
+            Err("this build has no PostgreSQL support. Turn on the cargo feature `postgres`".into())
+        }
+    };
+    pools.map_err(|cause| match cause.downcast_ref() {
+        Some(MigrateError::VersionMissing(_)) => {
+            StoreError::Open(location.clone(), "a newer Glassbox wrote it. Upgrade this one".into())
+        }
+        _ => StoreError::Open(location.clone(), cause.to_string()),
+    })
 }
 
-fn migrator() -> Migrator {
+fn migrator(migrations: Migrations) -> Migrator {
     let migration = |(version, (name, sql)): (i64, &(&'static str, &'static str))| {
         Migration::new(version, (*name).into(), MigrationType::Simple, (*sql).into_sql_str(), false)
     };
-    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
+    Migrator::with_migrations((1..).zip(migrations).map(migration).collect())
 }

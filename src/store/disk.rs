@@ -8,12 +8,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use futures::future::BoxFuture;
-use futures::stream::{self, BoxStream};
-use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
-use sqlx::sqlite::{SqliteQueryResult, SqliteRow, SqliteStatement, SqliteTypeInfo};
-use sqlx::{Either, Execute, Executor, SqlStr, Sqlite, SqlitePool};
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
 
@@ -95,41 +90,4 @@ fn block_on<T>(work: impl Future<Output = T>) -> T {
         LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_time().build().unwrap());
     let _real = REAL.enter();
     futures::executor::block_on(tokio::task::unconstrained(work))
-}
-
-/// The pool of readers, with each query an [`access`].
-#[derive(Debug)]
-pub(super) struct Readers(pub(super) SqlitePool);
-
-impl Readers {
-    pub(super) async fn close(&self) {
-        access(self.0.close()).await;
-    }
-}
-
-impl<'p> Executor<'p> for &'p Readers {
-    type Database = Sqlite;
-
-    fn fetch_many<'e, 'q: 'e, E>(self, query: E) -> BoxStream<'e, sqlx::Result<Either<SqliteQueryResult, SqliteRow>>>
-    where
-        'p: 'e,
-        E: 'q + Execute<'q, Sqlite>,
-    {
-        access(self.0.fetch_many(query).collect::<Vec<_>>()).map(stream::iter).flatten_stream().boxed()
-    }
-
-    fn fetch_optional<'e, 'q: 'e, E>(self, query: E) -> BoxFuture<'e, sqlx::Result<Option<SqliteRow>>>
-    where
-        'p: 'e,
-        E: 'q + Execute<'q, Sqlite>,
-    {
-        access(self.0.fetch_optional(query)).boxed()
-    }
-
-    fn prepare_with<'e>(self, sql: SqlStr, types: &'e [SqliteTypeInfo]) -> BoxFuture<'e, sqlx::Result<SqliteStatement>>
-    where
-        'p: 'e,
-    {
-        self.0.prepare_with(sql, types)
-    }
 }

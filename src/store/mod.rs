@@ -4,12 +4,17 @@ mod database;
 #[cfg(test)]
 pub(crate) mod disk;
 mod entry;
+mod location;
 mod log;
 mod models;
 mod pack;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod queries;
 mod records;
 mod search;
+mod sql;
+mod sqlite;
 mod subscription;
 #[cfg(test)]
 mod tests;
@@ -20,7 +25,7 @@ mod writer;
 mod writes;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -28,6 +33,7 @@ use parking_lot::Mutex;
 use crate::protocol::{ConversationId, Problem};
 pub(crate) use database::Database;
 pub(crate) use entry::{Entry, Logged, Private};
+pub use location::Location;
 pub(crate) use log::Log;
 pub(crate) use models::{ModelChange, StoredModel};
 pub(crate) use records::RecordChange;
@@ -55,9 +61,9 @@ pub enum StoreError {
     /// Another server holds the file.
     #[error("another Glassbox server is using {0}. Stop it, or give this one its own `database`")]
     InUse(PathBuf),
-    /// The file can't be opened or brought up to date.
+    /// It can't be opened or brought up to date.
     #[error("can't open the database {0}: {1}")]
-    Open(PathBuf, String),
+    Open(Location, String),
     /// A read or write failed.
     #[error("the database failed ({0}). Check that its disk has space and that no other program has locked it")]
     Failed(String),
@@ -86,14 +92,21 @@ impl Owner {
     }
 }
 
+impl Key {
+    /// A statement whose `$1` and `$2` are the owner and the conversation.
+    fn sql(&self, text: &'static str) -> sql::Sql<'_> {
+        sql::sql(text).bind(self.owner.as_str()).bind(self.id.as_str())
+    }
+}
+
 impl Store {
     /// Opens or creates the database, and packs what the last server left in the journal.
-    pub(crate) async fn open(path: &Path) -> Result<Self, StoreError> {
-        let (database, connection) = Database::open(path).await?;
+    pub(crate) async fn open(location: &Location) -> Result<Self, StoreError> {
+        let (database, writing) = Database::open(location).await?;
         let store = Self(Arc::new(Shared { database, open: Mutex::default(), queue: Arc::default() }));
         #[cfg(test)]
         disk::opened(&store);
-        writer::start(&store, connection).await?;
+        writer::start(&store, writing).await?;
         Ok(store)
     }
 

@@ -1,7 +1,6 @@
 //! The models that were added on the page.
 
-use sqlx::{SqliteConnection, query, query_as};
-
+use super::sql::{Transaction, sql};
 use super::{Database, Key, Owner, Store, StoreError, Write};
 use crate::protocol::{ConversationId, ModelRole, ModelSettings};
 
@@ -32,13 +31,11 @@ impl Database {
     /// The changes that lead to what is stored.
     pub(crate) async fn models(&self) -> Result<Vec<ModelChange>, StoreError> {
         let mut changes = Vec::new();
-        let sql = "SELECT id, settings, sealed_key FROM models ORDER BY number";
-        for (id, settings, sealed_key) in query_as::<_, (_, String, _)>(sql).fetch_all(&self.readers).await? {
+        let query = sql("SELECT id, settings, sealed_key FROM models ORDER BY number");
+        for (id, settings, sealed_key) in query.all::<(String, String, Option<Vec<u8>>)>(self).await? {
             changes.push(ModelChange::Put(StoredModel { id, settings: serde_json::from_str(&settings)?, sealed_key }));
         }
-        for (role, model) in
-            query_as::<_, (String, _)>("SELECT role, model FROM model_roles").fetch_all(&self.readers).await?
-        {
+        for (role, model) in sql("SELECT role, model FROM model_roles").all::<(String, String)>(self).await? {
             changes.push(ModelChange::Appoint(serde_json::from_str(&role)?, Some(model)));
         }
         Ok(changes)
@@ -46,24 +43,23 @@ impl Database {
 }
 
 impl ModelChange {
-    pub(super) async fn apply(&self, database: &mut SqliteConnection) -> Result<(), StoreError> {
+    pub(super) async fn apply(&self, open: &mut Transaction) -> Result<(), StoreError> {
         let query = match self {
             Self::Put(StoredModel { id, settings, sealed_key }) => {
-                let sql = "INSERT INTO models (id, settings, sealed_key) VALUES ($1, $2, $3)
-                           ON CONFLICT (id) DO UPDATE SET settings = $2, sealed_key = $3";
-                query(sql).bind(id).bind(serde_json::to_string(settings)?).bind(sealed_key)
+                let text = "INSERT INTO models (id, settings, sealed_key) VALUES ($1, $2, $3)
+                            ON CONFLICT (id) DO UPDATE SET settings = $2, sealed_key = $3";
+                sql(text).bind(id).bind(serde_json::to_string(settings)?).bind(sealed_key)
             }
-            Self::Remove(id) => query("DELETE FROM models WHERE id = $1").bind(id),
+            Self::Remove(id) => sql("DELETE FROM models WHERE id = $1").bind(id),
             Self::Appoint(role, None) => {
-                query("DELETE FROM model_roles WHERE role = $1").bind(serde_json::to_string(role)?)
+                sql("DELETE FROM model_roles WHERE role = $1").bind(serde_json::to_string(role)?)
             }
             Self::Appoint(role, Some(id)) => {
-                let sql =
+                let text =
                     "INSERT INTO model_roles (role, model) VALUES ($1, $2) ON CONFLICT (role) DO UPDATE SET model = $2";
-                query(sql).bind(serde_json::to_string(role)?).bind(id)
+                sql(text).bind(serde_json::to_string(role)?).bind(id)
             }
         };
-        query.execute(database).await?;
-        Ok(())
+        query.run(open).await.map(drop)
     }
 }

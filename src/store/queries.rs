@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use sqlx::{query_as, query_scalar};
-
 use super::log::Committed;
 use super::pack::decode_events;
+use super::sql::sql;
 use super::{Database, Key, Logged, Owner, StoreError};
 use crate::conversation::{Conversation, Listing};
 use crate::file::File;
@@ -24,51 +23,47 @@ impl Database {
     ) -> Result<Vec<Listing>> {
         let (pinned, time, id) =
             last.map_or((true, i64::MAX, ""), |last| (last.pinned, last.updated_at, last.id.as_str()));
-        let sql = "SELECT id, title, updated_at, pinned FROM conversations WHERE owner = $1 AND archived = $2
-                   AND (pinned, updated_at, id) < ($3, $4, $5) AND updated_at > 0 AND deleted_at IS NULL
-                   ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT $6";
-        let query = query_as(sql).bind(owner.as_str()).bind(archived).bind(pinned).bind(time).bind(id).bind(limit);
-        let rows: Vec<(String, String, i64, bool)> = query.fetch_all(&self.readers).await?;
-        rows.into_iter()
-            .map(|(id, title, updated_at, pinned)| Ok(Listing { id: id.try_into()?, title, updated_at, pinned }))
-            .collect()
+        let text = "SELECT id, title, updated_at, pinned FROM conversations WHERE owner = $1 AND archived = $2
+                    AND (pinned, updated_at, id) < ($3, $4, $5) AND updated_at > 0 AND deleted_at IS NULL
+                    ORDER BY pinned DESC, updated_at DESC, id DESC LIMIT $6";
+        let query = sql(text).bind(owner.as_str()).bind(archived).bind(pinned).bind(time).bind(id).bind(limit);
+        let listing = |(id, title, updated_at, pinned): (String, String, i64, i64)| {
+            Ok(Listing { id: id.try_into()?, title, updated_at, pinned: pinned == 1 })
+        };
+        query.all(self).await?.into_iter().map(listing).collect()
     }
 
     pub(crate) async fn title(&self, key: &Key) -> Result<String> {
-        let sql = "SELECT title FROM conversations WHERE owner = $1 AND id = $2";
-        Ok(query_scalar(sql).bind(key.owner.as_str()).bind(key.id.as_str()).fetch_one(&self.readers).await?)
+        Ok(key.sql("SELECT title FROM conversations WHERE owner = $1 AND id = $2").one::<(String,)>(self).await?.0)
     }
 
     /// The conversations that were deleted at least this long ago.
     pub(crate) async fn deleted(&self, ago: Duration) -> Result<Vec<Key>> {
-        let query = query_as("SELECT owner, id FROM conversations WHERE deleted_at <= $1");
-        keys(query.bind(super::now() - signed(ago.as_millis())).fetch_all(&self.readers).await?)
+        let query = sql("SELECT owner, id FROM conversations WHERE deleted_at <= $1");
+        keys(query.bind(super::now() - signed(ago.as_millis())).all(self).await?)
     }
 
     /// The conversations in which something was under way when the last server stopped.
     pub(crate) async fn at_work(&self) -> Result<Vec<Key>> {
-        keys(query_as("SELECT owner, id FROM conversations WHERE at_work = 1").fetch_all(&self.readers).await?)
+        keys(sql("SELECT owner, id FROM conversations WHERE at_work = 1").all(self).await?)
     }
 
     /// The first outcome of a command with this request id.
     pub(crate) async fn outcome(&self, key: &Key, request: &str) -> Result<Option<Accepted>> {
-        let sql = "SELECT accepted FROM requests WHERE owner = $1 AND conversation = $2 AND id = $3";
-        let query = query_scalar(sql).bind(key.owner.as_str()).bind(key.id.as_str()).bind(request);
-        let accepted: Option<String> = query.fetch_optional(&self.readers).await?;
-        Ok(accepted.map(|json| serde_json::from_str(&json)).transpose()?)
+        let query = key.sql("SELECT accepted FROM requests WHERE owner = $1 AND conversation = $2 AND id = $3");
+        let accepted: Option<(String,)> = query.bind(request).optional(self).await?;
+        Ok(accepted.map(|(json,)| serde_json::from_str(&json)).transpose()?)
     }
 
     pub(crate) async fn file(&self, owner: &Owner, hash: &str) -> Result<Option<File>> {
-        let sql = "SELECT media_type, content FROM files WHERE owner = $1 AND hash = $2";
-        let row: Option<(String, Vec<u8>)> =
-            query_as(sql).bind(owner.as_str()).bind(hash).fetch_optional(&self.readers).await?;
+        let query = sql("SELECT media_type, content FROM files WHERE owner = $1 AND hash = $2");
+        let row: Option<(String, Vec<u8>)> = query.bind(owner.as_str()).bind(hash).optional(self).await?;
         Ok(row.map(|(media_type, content)| File { hash: hash.to_owned(), media_type, content: content.into() }))
     }
 
     pub(super) async fn projection(&self, key: &Key) -> Result<Committed> {
-        let sql = "SELECT seq, head, window_from, tip FROM conversations WHERE owner = $1 AND id = $2";
-        let row: Option<(i64, String, i64, Option<i64>)> =
-            query_as(sql).bind(key.owner.as_str()).bind(key.id.as_str()).fetch_optional(&self.readers).await?;
+        let query = key.sql("SELECT seq, head, window_from, tip FROM conversations WHERE owner = $1 AND id = $2");
+        let row: Option<(i64, String, i64, Option<i64>)> = query.optional(self).await?;
         let mut log = Committed::default();
         if let Some((seq, head, window_from, tip)) = row {
             log.state = Conversation { seq: seq as Seq, head: serde_json::from_str(&head)?, ..Conversation::default() };
@@ -82,21 +77,20 @@ impl Database {
 
     /// The packed events that follow `after`, up to the end of their pack.
     pub(super) async fn events(&self, key: &Key, after: Seq) -> Result<Vec<Logged>> {
-        let sql = "SELECT events FROM packs WHERE owner = $1 AND conversation = $2 AND last_seq > $3
-                   ORDER BY last_seq LIMIT 1";
-        let query = query_scalar(sql).bind(key.owner.as_str()).bind(key.id.as_str()).bind(signed(after));
-        let pack: Vec<u8> = query.fetch_one(&self.readers).await?;
+        let text = "SELECT events FROM packs WHERE owner = $1 AND conversation = $2 AND last_seq > $3
+                    ORDER BY last_seq LIMIT 1";
+        let (pack,): (Vec<u8>,) = key.sql(text).bind(signed(after)).one(self).await?;
         let mut events = decode_events(&pack)?;
         events.retain(|event| event.seq > after);
         Ok(events)
     }
 
     pub(super) async fn journal(&self) -> Result<Vec<(i64, Vec<u8>)>> {
-        Ok(query_as("SELECT id, entries FROM journal ORDER BY id").fetch_all(&self.readers).await?)
+        sql("SELECT id, entries FROM journal ORDER BY id").all(self).await
     }
 }
 
-fn keys(rows: Vec<(String, String)>) -> Result<Vec<Key>> {
+pub(super) fn keys(rows: Vec<(String, String)>) -> Result<Vec<Key>> {
     rows.into_iter().map(|(owner, id)| Ok(Key { owner: Owner(owner.into()), id: id.try_into()? })).collect()
 }
 

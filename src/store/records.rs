@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use sqlx::{SqliteConnection, query, query_as, query_scalar};
-
+use super::sql::{Transaction, sql};
 use super::{Database, Owner, StoreError};
 use crate::search;
 
@@ -18,8 +17,16 @@ pub(crate) struct RecordChange {
 
 impl Database {
     pub(crate) async fn record(&self, owner: &Owner, collection: &str, id: &str) -> Result<Option<String>, StoreError> {
-        let sql = "SELECT value FROM records WHERE owner = $1 AND collection = $2 AND id = $3";
-        Ok(query_scalar(sql).bind(owner.as_str()).bind(collection).bind(id).fetch_optional(&self.readers).await?)
+        let query = sql("SELECT value FROM records WHERE owner = $1 AND collection = $2 AND id = $3");
+        Ok(query.bind(owner.as_str()).bind(collection).bind(id).optional(self).await?.map(|(value,)| value))
+    }
+
+    /// Adds one to the record, which is a number, and gives the sum.
+    pub(crate) async fn count_up(&self, owner: &Owner, collection: &str, id: &str) -> Result<u64, StoreError> {
+        let text = "INSERT INTO records (owner, collection, id, value) VALUES ($1, $2, $3, '1')
+                    ON CONFLICT (owner, collection, id) DO UPDATE
+                    SET value = CAST(CAST(records.value AS BIGINT) + 1 AS TEXT) RETURNING CAST(value AS BIGINT)";
+        Ok(sql(text).bind(owner.as_str()).bind(collection).bind(id).one::<(i64,)>(self).await?.0 as u64)
     }
 
     /// The ids and values of the records at these places, counting from the newest.
@@ -29,14 +36,14 @@ impl Database {
         collection: &str,
         places: Range<u32>,
     ) -> Result<Vec<(String, String)>, StoreError> {
-        let sql = "SELECT id, value FROM records WHERE owner = $1 AND collection = $2 ORDER BY number DESC LIMIT $3 OFFSET $4";
-        let query = query_as(sql).bind(owner.as_str()).bind(collection).bind(places.len() as u32).bind(places.start);
-        Ok(query.fetch_all(&self.readers).await?)
+        let text = "SELECT id, value FROM records WHERE owner = $1 AND collection = $2
+                    ORDER BY number DESC LIMIT $3 OFFSET $4";
+        sql(text).bind(owner.as_str()).bind(collection).bind(places.len() as u32).bind(places.start).all(self).await
     }
 
     pub(crate) async fn count_records(&self, owner: &Owner, collection: &str) -> Result<u32, StoreError> {
-        let sql = "SELECT count(*) FROM records WHERE owner = $1 AND collection = $2";
-        Ok(query_scalar(sql).bind(owner.as_str()).bind(collection).fetch_one(&self.readers).await?)
+        let query = sql("SELECT count(*) FROM records WHERE owner = $1 AND collection = $2");
+        Ok(query.bind(owner.as_str()).bind(collection).one::<(i64,)>(self).await?.0 as u32)
     }
 
     /// The records that share terms with `text`, best first.
@@ -48,26 +55,30 @@ impl Database {
         limit: u32,
     ) -> Result<Vec<(String, String)>, StoreError> {
         let Some(terms) = search::any_term(text) else { return Ok(Vec::new()) };
-        let sql = "SELECT id, value FROM record_terms CROSS JOIN records ON number = record_terms.rowid
-                   WHERE record_terms MATCH $1 AND owner = $2 AND collection = $3 ORDER BY rank LIMIT $4";
-        let query = query_as(sql).bind(terms).bind(owner.as_str()).bind(collection).bind(limit);
-        Ok(query.fetch_all(&self.readers).await?)
+        let query = sql("SELECT id, value FROM record_terms CROSS JOIN records ON number = record_terms.rowid
+             WHERE record_terms MATCH $1 AND owner = $2 AND collection = $3 ORDER BY rank LIMIT $4")
+        .on_postgres(
+            "SELECT id, value FROM websearch_to_tsquery('english', $1) terms_asked, record_terms, records
+             WHERE number = rowid AND vector @@ terms_asked AND owner = $2 AND collection = $3
+             ORDER BY ts_rank(vector, terms_asked, 1) DESC, number LIMIT $4",
+        );
+        query.bind(terms).bind(owner.as_str()).bind(collection).bind(limit).all(self).await
     }
 }
 
 impl RecordChange {
-    pub(super) async fn apply(&self, owner: &Owner, database: &mut SqliteConnection) -> Result<(), StoreError> {
+    pub(super) async fn apply(&self, owner: &Owner, open: &mut Transaction) -> Result<(), StoreError> {
+        let record = |text| sql(text).bind(owner.as_str()).bind(&self.collection).bind(&self.id);
         let Some((value, text)) = &self.content else {
-            let sql = "DELETE FROM records WHERE owner = $1 AND collection = $2 AND id = $3";
-            query(sql).bind(owner.as_str()).bind(&self.collection).bind(&self.id).execute(database).await?;
+            record("DELETE FROM records WHERE owner = $1 AND collection = $2 AND id = $3").run(open).await?;
             return Ok(());
         };
-        let sql = "INSERT INTO records (owner, collection, id, value) VALUES ($1, $2, $3, $4)
+        let put = "INSERT INTO records (owner, collection, id, value) VALUES ($1, $2, $3, $4)
                    ON CONFLICT (owner, collection, id) DO UPDATE SET value = $4 RETURNING number";
-        let record = query_scalar(sql).bind(owner.as_str()).bind(&self.collection).bind(&self.id).bind(value);
-        let number: i64 = record.fetch_one(&mut *database).await?;
-        let sql = "INSERT OR REPLACE INTO record_terms (rowid, terms) VALUES ($1, $2)";
-        query(sql).bind(number).bind(search::terms(text).join(" ")).execute(database).await?;
+        let (number,): (i64,) = record(put).bind(value).one(&mut *open).await?;
+        let index = sql("INSERT OR REPLACE INTO record_terms (rowid, terms) VALUES ($1, $2)")
+            .on_postgres("INSERT INTO record_terms VALUES ($1, $2) ON CONFLICT (rowid) DO UPDATE SET terms = $2");
+        index.bind(number).bind(search::terms(text).join(" ")).run(open).await?;
         Ok(())
     }
 }

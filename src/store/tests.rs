@@ -11,7 +11,7 @@ use crate::conversation::tests::logs::{fold, samples};
 use crate::protocol::{Body, Event, Seq};
 
 async fn open(folder: &TempDir) -> Store {
-    Store::open(&folder.path().join("glassbox.db")).await.unwrap()
+    Store::open(&folder.path().join("glassbox.db").into()).await.unwrap()
 }
 
 async fn reopen(store: Store, folder: &TempDir) -> Store {

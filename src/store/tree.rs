@@ -1,7 +1,5 @@
 //! Reads turns along the branches of a conversation.
 
-use sqlx::{query_as, query_scalar};
-
 use super::pack::decode;
 use super::queries::signed;
 use super::{Database, Key, Log, Private, StoreError};
@@ -14,39 +12,52 @@ impl Database {
     /// The ids of `tip` and the turns that lead to it, newest first: at most `limit`, and none before `floor`.
     pub(crate) async fn path(&self, key: &Key, tip: Option<Seq>, floor: Seq, limit: usize) -> Result<Vec<Seq>> {
         let Some(tip) = tip.filter(|tip| *tip >= floor && limit > 0) else { return Ok(Vec::new()) };
-        let sql = "WITH RECURSIVE path (id) AS (
-                       SELECT $3 UNION ALL SELECT parent FROM path CROSS JOIN turns
-                       WHERE owner = $1 AND conversation = $2 AND turns.id = path.id AND parent >= $4 LIMIT $5
-                   ) SELECT json_group_array(id) FROM path";
-        let query = query_scalar(sql).bind(key.owner.as_str()).bind(key.id.as_str()).bind(signed(tip));
-        let ids: String = query.bind(signed(floor)).bind(signed(limit)).fetch_one(&self.readers).await?;
+        // One row, since each costs far more than its bytes.
+        let text = "WITH RECURSIVE path (id, depth) AS (
+                        SELECT $3, 1 UNION ALL
+                        SELECT (SELECT parent FROM turns WHERE owner = $1 AND conversation = $2 AND id = path.id), depth + 1
+                        FROM path WHERE id > $4 AND depth < $5
+                    ) SELECT '[' || string_agg(CAST(id AS TEXT), ',' ORDER BY depth) || ']' FROM path WHERE id >= $4";
+        let (ids,): (String,) =
+            key.sql(text).bind(signed(tip)).bind(signed(floor)).bind(signed(limit)).one(self).await?;
         Ok(serde_json::from_str(&ids)?)
     }
 
     /// The newest turn that `turn` leads to.
     pub(crate) async fn newest_after(&self, key: &Key, turn: Seq) -> Result<Seq> {
-        let sql = "WITH RECURSIVE later (id) AS (
-                       SELECT $3 UNION ALL SELECT turns.id FROM later CROSS JOIN turns INDEXED BY turns_by_parent
-                       WHERE owner = $1 AND conversation = $2 AND parent = later.id
-                   ) SELECT max(id) FROM later";
-        let query = query_scalar::<_, i64>(sql).bind(key.owner.as_str()).bind(key.id.as_str()).bind(signed(turn));
-        Ok(query.fetch_one(&self.readers).await? as Seq)
+        let query = key.sql(
+            "WITH RECURSIVE later (id) AS (
+                 SELECT $3 UNION ALL SELECT turns.id FROM later CROSS JOIN turns INDEXED BY turns_by_parent
+                 WHERE owner = $1 AND conversation = $2 AND parent = later.id
+             ) SELECT max(id) FROM later",
+        );
+        let query = query.on_postgres(
+            "WITH RECURSIVE later (id) AS (
+                 SELECT $3 UNION ALL
+                 SELECT unnest(ARRAY(SELECT id FROM turns WHERE owner = $1 AND conversation = $2 AND parent = later.id))
+                 FROM later
+             ) SELECT max(id) FROM later",
+        );
+        Ok(query.bind(signed(turn)).one::<(i64,)>(self).await?.0 as Seq)
     }
 
     /// The stored turns with these ids, or else all of them, oldest first.
     pub(crate) async fn turns(&self, key: &Key, ids: Option<&[Seq]>) -> Result<Vec<(Turn, Private)>> {
-        let sql = match ids {
+        let query = match ids {
             Some([]) => return Ok(Vec::new()),
-            Some(_) => {
-                "SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2
-                        AND id IN (SELECT value FROM json_each($3)) ORDER BY id"
-            }
-            None => {
-                "SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2 AND $3 = 'null' ORDER BY id"
-            }
+            Some(ids) => key
+                .sql(
+                    "SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2
+                     AND id IN (SELECT value FROM json_each($3)) ORDER BY id",
+                )
+                .on_postgres(
+                    "SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2
+                     AND id = ANY (CAST(translate($3, '[]', '{}') AS BIGINT[])) ORDER BY id",
+                )
+                .bind(serde_json::to_string(ids)?),
+            None => key.sql("SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2 ORDER BY id"),
         };
-        let query = query_as(sql).bind(key.owner.as_str()).bind(key.id.as_str()).bind(serde_json::to_string(&ids)?);
-        let rows: Vec<(Vec<u8>, Option<Vec<u8>>)> = query.fetch_all(&self.readers).await?;
+        let rows: Vec<(Vec<u8>, Option<Vec<u8>>)> = query.all(self).await?;
         let read = |(turn, private): &(Vec<u8>, Option<Vec<u8>>)| {
             Ok((decode(turn)?, private.as_deref().map(decode).transpose()?.unwrap_or_default()))
         };

@@ -9,14 +9,14 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use sqlx::{Connection, SqliteConnection};
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::log::Group;
 use super::pack::{Pack, Packer};
-use super::{Key, Log, Logged, Store, StoreError, Write, writes};
+use super::sql::{Pool, sql};
+use super::{Key, Log, Logged, Store, StoreError, Write};
 use crate::protocol::{Body, Event, Problem};
 
 /// Each tick costs every watching page a frame, which is most of its work. Twenty a second still read as a flow.
@@ -61,7 +61,7 @@ impl Queue {
 
 struct Writer {
     queue: Arc<Queue>,
-    connection: SqliteConnection,
+    pool: Pool,
     packer: Packer,
     journal_id: i64,
     unpacked: HashMap<Key, Unpacked>,
@@ -82,9 +82,9 @@ struct Share {
 }
 
 /// Reads back the journal, packs it, and leaves the writer running.
-pub(super) async fn start(store: &Store, connection: SqliteConnection) -> Result<(), StoreError> {
+pub(super) async fn start(store: &Store, pool: Pool) -> Result<(), StoreError> {
     let queue = store.0.queue.clone();
-    let mut writer = Writer { queue, connection, packer: Packer::new()?, journal_id: 1, unpacked: HashMap::new() };
+    let mut writer = Writer { queue, pool, packer: Packer::new()?, journal_id: 1, unpacked: HashMap::new() };
     for (id, entries) in store.database().journal().await? {
         writer.journal_id = id;
         for entry in serde_json::Deserializer::from_slice(&entries).into_iter() {
@@ -130,11 +130,7 @@ impl Writer {
             to_pack |= !logs.is_empty();
             let outcome = self.commit(logs, ripe).await;
             if closing {
-                let close = self.connection.close();
-                #[cfg(test)]
-                let close = super::disk::access(close);
-                let _ = close.await;
-                return;
+                return self.pool.close().await;
             }
             let trouble = outcome.err().map(|error| Problem::new(503, format!("Nothing new can be shown: {error}.")));
             let is_news = queue.trouble.send_if_modified(|last| std::mem::replace(last, trouble.clone()) != trouble);
@@ -202,15 +198,16 @@ impl Writer {
             rows.extend(share.groups.iter().flat_map(|group| &group.writes).map(|write| (&share.log.key, write)));
         }
 
+        let extend = sql("INSERT INTO journal (id, entries) VALUES ($1, $2)").bind(self.journal_id).bind(&journal);
         if rows.is_empty() && packs.is_empty() {
             if !journal.is_empty() {
-                writes::extend_journal(self.journal_id, &journal, &mut self.connection).await?;
+                extend.run(&self.pool).await?;
             }
             return Ok(packs);
         }
-        let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+        let mut transaction = self.pool.begin().await?;
         if !journal.is_empty() {
-            writes::extend_journal(self.journal_id, &journal, &mut transaction).await?;
+            extend.run(&mut transaction).await?;
         }
         for (log, pack) in ripe.iter().zip(&packs) {
             pack.apply(&log.key, &mut transaction).await?;
@@ -223,10 +220,10 @@ impl Writer {
             let packed: std::collections::HashSet<_> = ripe.iter().map(|log| &log.key).collect();
             let left = self.unpacked.iter().filter(|(key, _)| !packed.contains(key));
             let keep_from = left.map(|(_, unpacked)| unpacked.journal_id).min().unwrap_or(self.journal_id);
-            writes::trim_journal(keep_from, &mut transaction).await?;
+            sql("DELETE FROM journal WHERE id < $1").bind(keep_from).run(&mut transaction).await?;
         }
         transaction.commit().await?;
-        if erases && let Err(error) = writes::checkpoint(&mut self.connection).await {
+        if erases && let Err(error) = sql("PRAGMA wal_checkpoint(TRUNCATE)").run(&self.pool).await {
             tracing::warn!("erased data stays in the write-ahead log until it is written over: {error}");
         }
         Ok(packs)

@@ -1,9 +1,8 @@
 //! Every write to the database.
 
-use sqlx::{SqliteConnection, query};
-
 use super::pack::Pack;
 use super::queries::signed;
+use super::sql::{Transaction, sql};
 use super::{Key, ModelChange, RecordChange, StoreError, search, unsent};
 use crate::file::File;
 use crate::protocol::{Accepted, Filing};
@@ -36,82 +35,72 @@ pub(crate) enum Write {
 }
 
 impl Write {
-    pub(super) async fn apply(&self, key: &Key, database: &mut SqliteConnection) -> Result<(), StoreError> {
-        let (owner, conversation) = (key.owner.as_str(), key.id.as_str());
+    pub(super) async fn apply(&self, key: &Key, open: &mut Transaction) -> Result<(), StoreError> {
+        let owner = key.owner.as_str();
         let query = match self {
-            Self::Record(change) => return change.apply(&key.owner, database).await,
-            Self::Model(change) => return change.apply(database).await,
-            Self::Unsent { hash } => return unsent::release(key, hash.as_deref(), database).await,
-            Self::Erase => return erase(key, database).await,
+            Self::Record(change) => return change.apply(&key.owner, open).await,
+            Self::Model(change) => return change.apply(open).await,
+            Self::Unsent { hash } => return unsent::release(key, hash.as_deref(), open).await,
+            Self::Erase => return erase(key, open).await,
             Self::Filing(Filing { title, pinned, archived, deleted }) => {
-                let sql = "UPDATE conversations SET title = coalesce($3, title), pinned = coalesce($4, pinned),
-                           archived = coalesce($5, archived),
-                           deleted_at = CASE WHEN $6 IS NULL THEN deleted_at WHEN $6 THEN $7 END
-                           WHERE owner = $1 AND id = $2";
-                query(sql)
-                    .bind(owner)
-                    .bind(conversation)
-                    .bind(title)
-                    .bind(pinned)
-                    .bind(archived)
-                    .bind(deleted)
-                    .bind(super::now())
+                let text = "UPDATE conversations SET title = coalesce($3, title), pinned = coalesce($4, pinned),
+                            archived = coalesce($5, archived),
+                            deleted_at = CASE WHEN $6 IS NULL THEN deleted_at WHEN $6 = 1 THEN $7 END
+                            WHERE owner = $1 AND id = $2";
+                key.sql(text).bind(title).bind(*pinned).bind(*archived).bind(*deleted).bind(super::now())
             }
             Self::Listing { title } => {
-                let sql = "INSERT INTO conversations (owner, id, title, updated_at) VALUES ($1, $2, $3, $4)
-                           ON CONFLICT (owner, id) DO UPDATE
-                           SET updated_at = $4, title = CASE title WHEN '' THEN $3 ELSE title END";
-                query(sql).bind(owner).bind(conversation).bind(title).bind(super::now())
+                let text = "INSERT INTO conversations (owner, id, title, updated_at) VALUES ($1, $2, $3, $4)
+                            ON CONFLICT (owner, id) DO UPDATE
+                            SET updated_at = $4, title = coalesce(nullif(conversations.title, ''), $3)";
+                key.sql(text).bind(title).bind(super::now())
             }
             Self::Request { id, accepted } => {
-                let sql = "INSERT INTO requests (owner, conversation, id, accepted) VALUES ($1, $2, $3, $4)";
-                query(sql).bind(owner).bind(conversation).bind(id).bind(serde_json::to_string(accepted)?)
+                let text = "INSERT INTO requests (owner, conversation, id, accepted) VALUES ($1, $2, $3, $4)";
+                key.sql(text).bind(id).bind(serde_json::to_string(accepted)?)
             }
             Self::File(file) | Self::LastingFile(file) => {
                 let (File { hash, media_type, content }, user) =
-                    (file, if let Self::File(_) = self { conversation } else { "" });
-                let sql = "INSERT INTO file_uses (owner, conversation, hash, since) VALUES ($1, $2, $3, $4)
-                           ON CONFLICT (owner, conversation, hash) DO UPDATE SET since = $4";
-                query(sql).bind(owner).bind(user).bind(hash).bind(super::now()).execute(&mut *database).await?;
-                let sql = "INSERT INTO files (owner, hash, media_type, content) VALUES ($1, $2, $3, $4)
-                           ON CONFLICT DO NOTHING";
-                query(sql).bind(owner).bind(hash).bind(media_type).bind(content.as_ref())
+                    (file, if let Self::File(_) = self { key.id.as_str() } else { "" });
+                let text = "INSERT INTO file_uses (owner, conversation, hash, since) VALUES ($1, $2, $3, $4)
+                            ON CONFLICT (owner, conversation, hash) DO UPDATE SET since = $4";
+                sql(text).bind(owner).bind(user).bind(hash).bind(super::now()).run(&mut *open).await?;
+                let text = "INSERT INTO files (owner, hash, media_type, content) VALUES ($1, $2, $3, $4)
+                            ON CONFLICT DO NOTHING";
+                sql(text).bind(owner).bind(hash).bind(media_type).bind(&content[..])
             }
         };
-        query.execute(database).await?;
-        Ok(())
+        query.run(open).await.map(drop)
     }
 }
 
 impl Pack {
-    pub(super) async fn apply(&self, key: &Key, database: &mut SqliteConnection) -> Result<(), StoreError> {
-        let keyed = |sql| query(sql).bind(key.owner.as_str()).bind(key.id.as_str());
+    pub(super) async fn apply(&self, key: &Key, open: &mut Transaction) -> Result<(), StoreError> {
+        let text = "INSERT INTO packs (owner, conversation, last_seq, events, private) VALUES ($1, $2, $3, $4, $5)";
+        key.sql(text).bind(signed(self.last_seq)).bind(&self.events).bind(&self.private).run(&mut *open).await?;
 
-        let sql = "INSERT INTO packs (owner, conversation, last_seq, events, private) VALUES ($1, $2, $3, $4, $5)";
-        keyed(sql).bind(signed(self.last_seq)).bind(&self.events).bind(&self.private).execute(&mut *database).await?;
-
-        let sql = "INSERT INTO conversations (owner, id, seq, head, window_from, at_work, tip, title, updated_at)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, '', 0) ON CONFLICT (owner, id) DO UPDATE
-                   SET seq = $3, head = $4, window_from = $5, at_work = $6, tip = $7";
-        let head = keyed(sql).bind(signed(self.last_seq)).bind(&self.head).bind(signed(self.window_from));
-        head.bind(self.at_work).bind(self.tip.map(signed)).execute(&mut *database).await?;
+        let text = "INSERT INTO conversations (owner, id, seq, head, window_from, at_work, tip, title, updated_at)
+                    VALUES ($1, $2, $3, $4, $5, $6, $7, '', 0) ON CONFLICT (owner, id) DO UPDATE
+                    SET seq = $3, head = $4, window_from = $5, at_work = $6, tip = $7";
+        let head = key.sql(text).bind(signed(self.last_seq)).bind(&self.head).bind(signed(self.window_from));
+        head.bind(self.at_work).bind(self.tip.map(signed)).run(&mut *open).await?;
 
         for turn in &self.turns {
-            let sql = "INSERT INTO turns (owner, conversation, id, parent, turn, private)
-                       VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (owner, conversation, id) DO UPDATE
-                       SET turn = $5, private = $6";
-            let row = keyed(sql).bind(signed(turn.id)).bind(turn.parent.map(signed));
-            row.bind(&turn.turn).bind(&turn.private).execute(&mut *database).await?;
+            let text = "INSERT INTO turns (owner, conversation, id, parent, turn, private)
+                        VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (owner, conversation, id) DO UPDATE
+                        SET turn = $5, private = $6";
+            let row = key.sql(text).bind(signed(turn.id)).bind(turn.parent.map(signed));
+            row.bind(&turn.turn).bind(&turn.private).run(&mut *open).await?;
             if let Some(terms) = &turn.terms {
-                search::index(key, turn.id, terms, database).await?;
+                search::index(key, turn.id, terms, open).await?;
             }
         }
         Ok(())
     }
 }
 
-async fn erase(key: &Key, database: &mut SqliteConnection) -> Result<(), StoreError> {
-    for sql in [
+async fn erase(key: &Key, open: &mut Transaction) -> Result<(), StoreError> {
+    for text in [
         "DELETE FROM turn_terms WHERE rowid IN (SELECT number FROM indexed_turns WHERE owner = $1 AND conversation = $2)",
         "DELETE FROM files WHERE owner = $1 AND hash IN (SELECT hash FROM file_uses WHERE owner = $1 AND conversation = $2)
          AND NOT EXISTS (SELECT 1 FROM file_uses WHERE owner = $1 AND hash = files.hash AND conversation != $2)",
@@ -122,23 +111,7 @@ async fn erase(key: &Key, database: &mut SqliteConnection) -> Result<(), StoreEr
         "DELETE FROM requests WHERE owner = $1 AND conversation = $2",
         "DELETE FROM conversations WHERE owner = $1 AND id = $2",
     ] {
-        query(sql).bind(key.owner.as_str()).bind(key.id.as_str()).execute(&mut *database).await?;
+        key.sql(text).run(&mut *open).await?;
     }
-    Ok(())
-}
-
-/// Empties the write-ahead log, which still has the pages of what was erased.
-pub(super) async fn checkpoint(database: &mut SqliteConnection) -> Result<(), StoreError> {
-    query("PRAGMA wal_checkpoint(TRUNCATE)").execute(database).await?;
-    Ok(())
-}
-
-pub(super) async fn extend_journal(id: i64, entries: &[u8], database: &mut SqliteConnection) -> Result<(), StoreError> {
-    query("INSERT INTO journal (id, entries) VALUES ($1, $2)").bind(id).bind(entries).execute(database).await?;
-    Ok(())
-}
-
-pub(super) async fn trim_journal(keep_from: i64, database: &mut SqliteConnection) -> Result<(), StoreError> {
-    query("DELETE FROM journal WHERE id < $1").bind(keep_from).execute(database).await?;
     Ok(())
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{FlowContext, FlowError};
-use crate::store::{Database, Owner, RecordChange, StoreError, Write};
+use crate::store::{Database, Owner, RecordChange};
 
 /// The collection that holds counters. A flow's own can't have this name.
 const COUNTERS: &str = "";
@@ -25,19 +25,7 @@ impl FlowContext {
 
     /// The next of the user's numbers under this name, from 1. None is given twice; a step that fails leaves a gap.
     pub async fn next_number(&self, counter: &str) -> Result<u64, FlowError> {
-        let (run, id) = (self.run.clone(), counter.to_owned());
-        // In a task of its own, so that Stop can't free the lock before the number is stored.
-        let count = tokio::spawn(async move {
-            let _counting = run.agent.0.flows.counting.lock().await;
-            let last = run.agent.0.store.database().record(&run.log.key.owner, COUNTERS, &id).await?;
-            let number = last.map_or(Ok(0), |last| serde_json::from_str::<u64>(&last))? + 1;
-            let content = Some((number.to_string(), String::new()));
-            run.log
-                .commit(Vec::new(), vec![Write::Record(RecordChange { collection: COUNTERS.into(), id, content })])
-                .await?;
-            Ok::<_, StoreError>(number)
-        });
-        Ok(count.await.map_err(std::io::Error::other).map_err(StoreError::from)??)
+        Ok(self.run.agent.0.store.database().count_up(&self.run.log.key.owner, COUNTERS, counter).await?)
     }
 }
 

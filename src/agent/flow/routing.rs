@@ -13,8 +13,6 @@ use crate::protocol::{Body, CallStatus, FlowEntry, ToolListing};
 #[derive(Default)]
 pub(in crate::agent) struct Flows {
     added: Vec<Added>,
-    /// Held from reading a counter to storing its next number.
-    pub(super) counting: tokio::sync::Mutex<()>,
 }
 
 pub(in crate::agent) struct Added {

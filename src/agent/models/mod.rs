@@ -6,7 +6,6 @@ mod trial;
 mod vault;
 
 use std::collections::HashMap;
-use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -18,7 +17,7 @@ use super::plan::Plan;
 use crate::conversation::{Conversation, Head};
 use crate::model::{Model, ModelError, Reply, Request};
 use crate::protocol::{Body, Health, HealthState, ModelListing, ModelRole, Problem};
-use crate::store::{ModelChange, Store, StoreError, StoredModel};
+use crate::store::{Location, ModelChange, Store, StoreError, StoredModel};
 
 pub(super) struct Models {
     shelf: RwLock<Shelf>,
@@ -55,7 +54,7 @@ struct Unusable {
 }
 
 impl Models {
-    pub(super) async fn open(given: Given, store: &Store, database: &Path) -> Result<Self, StoreError> {
+    pub(super) async fn open(given: Given, store: &Store, database: &Location) -> Result<Self, StoreError> {
         let (shelf, editing) = Default::default();
         let models = Self { shelf, vault: Vault::new(given.secret, database), editing };
         store.database().models().await?.into_iter().for_each(|change| models.apply(change));

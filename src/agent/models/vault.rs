@@ -8,7 +8,7 @@ use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundK
 use ring::hkdf::{HKDF_SHA256, Salt};
 use ring::rand::{self, SystemRandom};
 
-use crate::store::StoredModel;
+use crate::store::{Location, StoredModel};
 
 const SHORTEST_SECRET: usize = 32;
 const MEND: &str = "Put the right one back and restart, or remove the stored keys and enter them again.";
@@ -17,11 +17,17 @@ pub(super) enum Vault {
     Given(String),
     /// A file beside the database, made when the first key is stored.
     File(PathBuf),
+    /// Nodes must share one secret, so none makes its own.
+    Missing,
 }
 
 impl Vault {
-    pub(super) fn new(secret: Option<String>, database: &Path) -> Self {
-        secret.map_or_else(|| Self::File(database.with_added_extension("secret")), Self::Given)
+    pub(super) fn new(secret: Option<String>, database: &Location) -> Self {
+        match (secret, database) {
+            (Some(secret), _) => Self::Given(secret),
+            (None, Location::File(path)) => Self::File(path.with_added_extension("secret")),
+            (None, Location::Postgres(_)) => Self::Missing,
+        }
     }
 
     /// Makes the secret if there is none. The caller has checked that no stored key needs an earlier one.
@@ -52,6 +58,11 @@ impl Vault {
     fn cipher(&self) -> Result<LessSafeKey, String> {
         let secret = match self {
             Self::Given(secret) => secret.clone(),
+            Self::Missing => {
+                return Err(format!(
+                    "Set {self} to {SHORTEST_SECRET} or more random characters, the same on every node."
+                ));
+            }
             Self::File(path) => std::fs::read_to_string(path).map_err(|error| match error.kind() {
                 ErrorKind::NotFound => {
                     format!("The secret is missing: there is no {self}, and GLASSBOX_SECRET is not set.")
@@ -72,7 +83,7 @@ impl Vault {
 impl std::fmt::Display for Vault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Given(_) => f.write_str("GLASSBOX_SECRET"),
+            Self::Given(_) | Self::Missing => f.write_str("GLASSBOX_SECRET"),
             Self::File(path) => path.display().fmt(f),
         }
     }

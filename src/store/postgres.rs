@@ -1,0 +1,39 @@
+//! Connections to PostgreSQL, and their settings.
+
+use std::time::Duration;
+
+use sqlx::migrate::Migrator;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{ConnectOptions, Connection};
+
+use super::database::Cause;
+use super::sql::Pool;
+
+/// The pool for everyone, and the writer's.
+pub(super) async fn connect(url: &str, migrator: Migrator) -> Result<(Pool, Pool), Cause> {
+    let options = options(url)?;
+    let mut first = in_time(options.connect()).await?;
+    // It holds an advisory lock meanwhile, so nodes that start together take turns.
+    migrator.run_direct(None, &mut first, false).await?;
+    first.close().await?;
+    // A node that is paused inside a transaction must not keep its locks from the one that takes over.
+    let options = options.options([("idle_in_transaction_session_timeout", "5s")]);
+    let pool = |size| {
+        let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(Duration::from_secs(3));
+        Pool::Postgres(pool.connect_lazy_with(options.clone()))
+    };
+    Ok((pool(12), pool(3)))
+}
+
+pub(super) fn options(url: &str) -> Result<PgConnectOptions, Cause> {
+    let mend = "write the URL as postgres://USER:PASSWORD@HOST/DATABASE, with any special character %-escaped";
+    let options: PgConnectOptions = url.parse().map_err(|_| mend)?;
+    // Compiling a statement takes longer than running any of ours.
+    let settings = [("jit", "off"), ("default_transaction_isolation", "read committed")];
+    Ok(options.application_name("glassbox").options(settings).disable_statement_logging())
+}
+
+/// A server that vanishes from the network leaves a connection waiting for many minutes.
+pub(super) async fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
+    tokio::time::timeout(Duration::from_secs(30), work).await.map_err(std::io::Error::from)?
+}

@@ -1,0 +1,56 @@
+//! The SQLite file: its lock and its settings.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::path::Path;
+
+use sqlx::ConnectOptions;
+use sqlx::migrate::Migrator;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+
+use super::StoreError;
+use super::database::Cause;
+use super::sql::Pool;
+
+/// The pool for everyone, and the writer's.
+pub(super) async fn connect(path: &Path, migrator: Migrator) -> Result<(Pool, Pool), Cause> {
+    create(path)?;
+    let options = SqliteConnectOptions::new().filename(path).disable_statement_logging();
+    let options = options.pragma("secure_delete", "on").synchronous(SqliteSynchronous::Full);
+    let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
+    let writing = pool(1).idle_timeout(None).max_lifetime(None);
+    let writing = writing.connect_lazy_with(options.clone().journal_mode(SqliteJournalMode::Wal));
+    let migrate = async { Ok::<_, Cause>(migrator.run_direct(None, &mut *writing.acquire().await?, false).await?) };
+    #[cfg(test)]
+    let migrate = super::disk::access(migrate);
+    migrate.await?;
+    Ok((Pool::Sqlite(pool(4).connect_lazy_with(options)), Pool::Sqlite(writing)))
+}
+
+/// Keeps other servers off the database, through a lock file beside it, wherever links lead.
+pub(super) fn lock(path: &Path) -> Result<File, StoreError> {
+    let failed = |error: std::io::Error| StoreError::Open(path.into(), error.to_string());
+    let lock = create(path).and_then(|()| private().open(fs::canonicalize(path)?.with_added_extension("lock")));
+    let lock = lock.map_err(failed)?;
+    lock.try_lock().map_err(|error| match error {
+        TryLockError::WouldBlock => StoreError::InUse(path.to_owned()),
+        TryLockError::Error(error) => failed(error),
+    })?;
+    Ok(lock)
+}
+
+fn create(path: &Path) -> std::io::Result<()> {
+    if !path.exists() {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        private().open(path)?;
+    }
+    Ok(())
+}
+
+/// Makes a file for its user's eyes only.
+fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.create(true).append(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
