@@ -10,8 +10,10 @@ run: build ## Build, start and print the address. Pass flags as ARGS="--model gp
 build: ## The release binary, target/release/glassbox
 	$(CARGO) build --release --locked
 
-test: ## Rust tests, then Playwright in Chromium
-	$(CARGO) test --locked
+test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
+	scripts/with-postgres $(CARGO) test --locked -- --include-ignored
+	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --lib store::
+	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --test api
 	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=page
 

@@ -31,13 +31,15 @@ CREATE UNLOGGED TABLE slots (
     node    BIGINT NOT NULL REFERENCES nodes ON DELETE CASCADE,
     subject TEXT COLLATE "C" NOT NULL
 );
-CREATE INDEX slots_by_subject ON slots (subject, node);
+CREATE INDEX slots_by_subject ON slots (subject);
 
--- A function, so that the count is read after the lock is taken.
-CREATE FUNCTION take_slot(slot BIGINT, taker BIGINT, wanted TEXT, room BIGINT) RETURNS BIGINT LANGUAGE sql AS $$
+-- A function, so that the count is read after the lock is taken. The `freed` slots are about to be removed.
+CREATE FUNCTION take_slot(slot BIGINT, taker BIGINT, wanted TEXT, size BIGINT, freed BIGINT[]) RETURNS BIGINT
+LANGUAGE sql AS $$
     SELECT pg_advisory_xact_lock(hashtextextended(wanted, 0));
+    SET LOCAL synchronous_commit = off;
     INSERT INTO slots SELECT slot, taker, wanted
-    WHERE (SELECT count(*) FROM slots WHERE subject = wanted AND node != taker) <= room
+    WHERE (SELECT count(*) FROM slots WHERE subject = wanted AND id != ALL (freed)) < size
     RETURNING id;
 $$;
 

@@ -124,6 +124,7 @@ impl AgentBuilder {
         let agent = Agent(Arc::new(Shared {
             models: Models::open(self.models, &store, &database).await?,
             monitor: Monitor::new(),
+            limits: Limiter::new(self.limits, &store),
             store,
             tools,
             flows: self.flows,
@@ -133,11 +134,14 @@ impl AgentBuilder {
             prompt: SystemPrompt::new(self.system_prompt),
             max_steps: self.max_steps.unwrap_or(25),
             auto_titles: self.auto_titles,
-            limits: Limiter::new(self.limits),
             live: Default::default(),
         }));
         self.sources.into_iter().try_for_each(|source| agent.0.tools.serve(source))?;
-        agent.recover().await?;
+        if agent.0.store.is_shared() {
+            agent.join_nodes();
+        } else {
+            agent.recover().await?;
+        }
         agent.erase_in_time();
         Ok(agent)
     }

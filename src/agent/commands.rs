@@ -1,5 +1,6 @@
 //! Checks a command against the log, and commits what follows from it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Agent;
@@ -23,12 +24,18 @@ impl Agent {
         }
         // In a task of its own, so that a caller who hangs up can't leave a run stored but not started.
         let agent = self.clone();
-        let outcome = tokio::spawn(async move { agent.carry_out(key, command, request_id).await }).await;
+        let outcome = tokio::spawn(async move { agent.deliver(key, command, request_id).await }).await;
         outcome.map_err(|_| Problem::new(500, "The command failed. The server's log says why."))?
     }
 
-    async fn carry_out(&self, key: Key, command: Command, request_id: Option<String>) -> Result<Accepted, Problem> {
-        let log = self.0.store.log(&key).await?;
+    /// For a conversation that this server holds.
+    pub(super) async fn carry_out(
+        &self,
+        log: &Arc<Log>,
+        command: Command,
+        request_id: Option<String>,
+    ) -> Result<Accepted, Problem> {
+        let key = &log.key;
         if let Command::Decide { call_id, .. } | Command::RetryCall { call_id } = &command
             && let Some(tool) = log.read(|state| Some(state.call(call_id)?.tool.clone()))
         {
@@ -37,23 +44,24 @@ impl Agent {
         let stuck = |_| Problem::new(503, "The database isn't taking writes. Check its disk.");
         let deciding = tokio::time::timeout(PATIENCE, log.deciding.lock()).await.map_err(stuck)?;
         if let Some(id) = &request_id
-            && let Some(first) = self.0.store.database().outcome(&key, id).await?
+            && let Some(first) = self.0.store.database().outcome(key, id).await?
         {
             return Ok(first);
         }
 
         if command == Command::Erase {
-            return self.erase(&log).await.map(|()| Accepted { run_id: None, after: 0 });
+            return self.erase(log).await.map(|()| Accepted { run_id: None, after: 0 });
         }
         let deletes = matches!(&command, Command::File { change } if change.is_deleted());
         let (stops, after) = (deletes || command == Command::Stop, log.read(|state| state.seq));
-        let mut plan = tokio::time::timeout(PATIENCE, self.plan(&log, command)).await.map_err(stuck)??;
-        let live = self.0.live.lock().get(&key).cloned();
+        let mut plan = tokio::time::timeout(PATIENCE, self.plan(log, command)).await.map_err(stuck)??;
+        let live = self.0.live.lock().get(key).cloned();
         let starts = plan.has(|body| matches!(body, Body::RunStarted | Body::RunResumed));
-        let slot = starts.then(|| self.0.limits.live_runs.take(&key.owner)).transpose()?;
+        let slot = if starts { Some(self.0.limits.live_runs.take(&key.owner).await?) } else { None };
         let queues = plan.has(|body| matches!(body, Body::MessageQueued { .. }));
         if starts || queues {
-            self.0.limits.count_run(&key.owner)?;
+            self.check_spending(&key.owner).await?;
+            self.count_run(&key.owner).await?;
         }
 
         let is_live = log.read(|state| state.head.run.as_ref() == Some(&plan.run_id));
@@ -63,11 +71,11 @@ impl Agent {
         plan.writes.extend(request_id.map(|id| Write::Request { id, accepted: accepted.clone() }));
         let ended = ended_calls(&plan.entries);
         log.commit(plan.entries, plan.writes).await?;
-        self.let_go(&log, &ended);
+        self.let_go(log, &ended);
         if deletes {
-            self.condemn(&log);
+            self.condemn(log);
         }
-        self.start_calls(&log, |call| call.background).await;
+        self.start_calls(log, |call| call.background).await;
         match (slot, live) {
             (Some(slot), _) => self.start_run(log.clone(), plan.run_id, slot),
             (None, Some(controls)) if stops => {
@@ -75,8 +83,8 @@ impl Agent {
                 drop(deciding);
                 let _ = tokio::time::timeout(PATIENCE, controls.ended.cancelled()).await;
             }
-            (None, _) if ended.is_empty() => self.wake(&key),
-            (None, _) => self.call_ended(&log),
+            (None, _) if ended.is_empty() => self.wake(key),
+            (None, _) => self.call_ended(log),
         }
         Ok(accepted)
     }

@@ -141,7 +141,7 @@ pub(super) fn estimate(text: &str) -> u32 {
     (ascii * 2 / 7 + text.chars().count() - ascii) as u32
 }
 
-fn estimate_all(messages: &[Message]) -> u32 {
+pub(super) fn estimate_all(messages: &[Message]) -> u32 {
     const FRAMING: u32 = 5;
     let one = |message: &Message| match message {
         Message::User { text, images } => estimate(text) + IMAGE_TOKENS * images.len() as u32,

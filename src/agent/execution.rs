@@ -22,11 +22,11 @@ use crate::tools::{Answer, Errand, Outcome, Question, Report, Stored, ToolContex
 #[derive(Default)]
 pub(super) struct Running(Mutex<HashMap<(Key, CallId), Arc<Handle>>>, Notify);
 
-#[derive(Default)]
 pub(super) struct Handle {
     pub(super) cancel: CancellationToken,
     pub(super) errand: Errand,
     safe_to_repeat: bool,
+    lost: CancellationToken,
 }
 
 struct Execution {
@@ -54,6 +54,11 @@ impl Running {
         }
     }
 
+    /// Forgets the calls that another node has taken over.
+    pub(super) fn forget_lost(&self) {
+        self.0.lock().retain(|_, handle| !handle.lost.is_cancelled());
+    }
+
     pub(super) fn abandon_all(&self) {
         self.0.lock().drain().for_each(|(_, handle)| handle.cancel.cancel());
     }
@@ -73,7 +78,12 @@ impl Agent {
                 if starts_there && !call.background && state.flow_at_work().is_none() {
                     entries.push(Entry::new(&run_id, Body::CallBackgrounded { call_id: call.id.clone() }));
                 }
-                let handle = Arc::new(Handle { safe_to_repeat: self.is_safe_to_repeat(call), ..Handle::default() });
+                let handle = Arc::new(Handle {
+                    cancel: log.lost.child_token(),
+                    errand: Errand::default(),
+                    safe_to_repeat: self.is_safe_to_repeat(call),
+                    lost: log.lost.clone(),
+                });
                 self.0.running.0.lock().insert((log.key.clone(), call.id.clone()), handle.clone());
                 executions.push(Execution {
                     agent: self.clone(),
@@ -87,7 +97,7 @@ impl Agent {
         if !entries.is_empty() {
             // Stored first: after a crash, a call that the log doesn't show as running has certainly not run.
             log.store(entries, Vec::new()).await;
-            executions.into_iter().for_each(|execution| drop(tokio::spawn(execution.run())));
+            executions.into_iter().for_each(|execution| log.spawn(execution.run()));
         }
     }
 
@@ -115,7 +125,7 @@ impl Agent {
         let plan =
             move |agent: &Self, state: &Conversation| agent.report_outcome(state).filter(|_| state.head.run.is_none());
         if log.read(|state| plan(self, state)).is_some() {
-            tokio::spawn(async move {
+            log.clone().spawn(async move {
                 let slot = agent.0.limits.live_runs.wait_for(&log.key.owner).await;
                 let _deciding = log.deciding.lock().await;
                 if let Some((plan, slot)) = log.read(|state| plan(&agent, state)).zip(slot) {
@@ -171,6 +181,8 @@ impl Execution {
         };
         let ToolSpec { safe_to_repeat, timeout, .. } = *tool.spec();
         let context = self.context(veil.clone()).with_answer(self.answer(private));
+        // A node that was paused since the start was stored may no longer be the one to make it.
+        self.log.while_ours().await;
         let status = match tool.run(arguments, context).await {
             Outcome::Success { result, stored } => {
                 let (result, private) = veil.value(result);

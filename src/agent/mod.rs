@@ -30,6 +30,7 @@ mod inspect;
 mod limits;
 mod models;
 mod monitor;
+mod nodes;
 mod pages;
 mod plan;
 mod prompt;
@@ -38,6 +39,7 @@ mod reply;
 mod run;
 #[cfg(test)]
 mod simulation;
+mod spending;
 mod steering;
 mod step;
 mod summary;

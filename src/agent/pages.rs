@@ -1,8 +1,7 @@
 //! Reading conversations: a page of state, or the events from a position.
 
-use tokio::sync::OwnedSemaphorePermit;
-
 use super::Agent;
+use super::limits::Slot;
 use super::monitor::OpenStream;
 use crate::conversation::{Conversation, Head, Listing, Turn};
 use crate::file::File;
@@ -12,7 +11,7 @@ use crate::store::{Key, Owner, Subscription};
 /// A subscription that counts as one of its owner's open streams.
 pub(crate) struct Follower {
     pub(crate) events: Subscription,
-    _slot: OwnedSemaphorePermit,
+    _slot: Slot,
     _open: OpenStream,
 }
 
@@ -59,6 +58,7 @@ impl Agent {
         if text.len() > 1000 {
             return Err(Problem::invalid("q", "A search has at most 1,000 bytes."));
         }
+        let _turn = self.0.limits.heavy_work(owner).await;
         Ok(self.0.store.database().search(owner, text, 30).await?)
     }
 
@@ -67,7 +67,7 @@ impl Agent {
     }
 
     pub(crate) async fn follow(&self, key: &Key, after: Seq) -> Result<Follower, Problem> {
-        let _slot = self.0.limits.open_streams.take(&key.owner)?;
+        let _slot = self.0.limits.open_streams.take(&key.owner).await?;
         let _open = self.0.monitor.stream_opened();
         Ok(Follower { events: Subscription::new(self.0.store.log(key).await?, after), _slot, _open })
     }

@@ -1,5 +1,6 @@
 //! Takes up what the last server left unfinished, and lets this one stop with as little unfinished as it can.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::try_join_all;
@@ -8,7 +9,7 @@ use super::Agent;
 use super::closing::Cause;
 use crate::conversation::{Call, Conversation};
 use crate::protocol::{Body, Resumable, RunStatus};
-use crate::store::{Entry, Key, StoreError};
+use crate::store::{Entry, Log, StoreError};
 
 /// How often a run or a call is taken up again. One that outlasts this may be what stops the server.
 pub(super) const RECOVERIES: u8 = 3;
@@ -20,21 +21,27 @@ impl Agent {
     }
 
     pub(super) async fn recover(&self) -> Result<(), StoreError> {
-        try_join_all(self.0.store.database().at_work().await?.into_iter().map(|key| self.take_up(key))).await.map(drop)
+        let take_up = async |key| {
+            let log = self.0.store.log(&key).await?;
+            let _deciding = log.deciding.lock().await;
+            self.take_up(&log).await
+        };
+        try_join_all(self.0.store.database().at_work().await?.into_iter().map(take_up)).await.map(drop)
     }
 
-    async fn take_up(&self, key: Key) -> Result<(), StoreError> {
-        let log = self.0.store.log(&key).await?;
-        let _deciding = log.deciding.lock().await;
-        let run_id = log.read(|state| state.head.run.clone().filter(|_| state.head.recoveries < RECOVERIES));
-        let run = run_id.and_then(|run_id| Some((run_id, self.0.limits.live_runs.take(&key.owner).ok()?)));
+    /// The caller holds the log's `deciding` lock.
+    pub(super) async fn take_up(&self, log: &Arc<Log>) -> Result<(), StoreError> {
+        let run = match log.read(|state| state.head.run.clone().filter(|_| state.head.recoveries < RECOVERIES)) {
+            Some(run_id) => self.0.limits.live_runs.take(&log.key.owner).await.ok().map(|slot| (run_id, slot)),
+            None => None,
+        };
         let given_up = log.read(|state| state.head.run.clone()).filter(|_| run.is_none());
         log.commit(log.read(|state| self.recovery(state, run.is_some())), Vec::new()).await?;
-        given_up.inspect(|run_id| self.0.monitor.run_ended(&key, run_id, RunStatus::Interrupted));
-        self.start_calls(&log, |call| call.background).await;
+        given_up.inspect(|run_id| self.0.monitor.run_ended(&log.key, run_id, RunStatus::Interrupted));
+        self.start_calls(log, |call| call.background).await;
         match run {
             Some((run_id, slot)) => self.start_run(log.clone(), run_id, slot),
-            None => self.call_ended(&log),
+            None => self.call_ended(log),
         }
         Ok(())
     }

@@ -146,7 +146,7 @@ impl Run {
         });
         let request = Request { system: &system, messages: &messages, tools: &tools, output: output.as_ref() };
         let sent = Instant::now();
-        Ok((model.reply(request).await?, veil, sent))
+        Ok((self.ask(model, request).await?, veil, sent))
     }
 
     async fn relay(

@@ -4,11 +4,12 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use tokio::sync::{Notify, OwnedSemaphorePermit};
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 
 use super::closing::Cause;
 use super::execution::ended_calls;
+use super::limits::Slot;
 use super::models::Makeshift;
 use super::reply::Failure;
 use super::{Agent, components};
@@ -26,6 +27,8 @@ pub(super) struct Controls {
     /// A command changed a call, so the run should look at the log again.
     pub(super) steered: Notify,
     pub(super) ended: CancellationToken,
+    /// Its log's, which fires if another node takes the run over.
+    pub(super) lost: CancellationToken,
     pub(super) makeshift: parking_lot::Mutex<Makeshift>,
 }
 
@@ -51,11 +54,12 @@ pub(super) enum End {
 
 impl Agent {
     /// Drives a run whose start is in the log, then the runs of the messages queued behind it.
-    pub(super) fn start_run(&self, log: Arc<Log>, id: RunId, slot: OwnedSemaphorePermit) {
-        let mut run = Run { agent: self.clone(), log, id, controls: Arc::default() };
+    pub(super) fn start_run(&self, log: Arc<Log>, id: RunId, slot: Slot) {
+        let controls = Arc::new(Controls { lost: log.lost.clone(), ..Controls::default() });
+        let mut run = Run { agent: self.clone(), log: log.clone(), id, controls };
         self.0.live.lock().insert(run.log.key.clone(), run.controls.clone());
         self.0.monitor.run_started(&run.log.key, &run.id);
-        tokio::spawn(async move {
+        log.spawn(async move {
             let mut slot = Some(slot);
             while slot.is_some() {
                 let work = AssertUnwindSafe(run.work()).catch_unwind();
@@ -138,7 +142,7 @@ impl Run {
     }
 
     /// Ends this run, and becomes the next one or gives up `slot`.
-    async fn finish(&mut self, end: End, slot: &mut Option<OwnedSemaphorePermit>) {
+    async fn finish(&mut self, end: End, slot: &mut Option<Slot>) {
         let log = self.log.clone();
         let _deciding = log.deciding.lock().await;
         let end = if self.controls.stop.is_cancelled() { End::Stopped } else { end };

@@ -3,7 +3,6 @@
 use futures::StreamExt;
 
 use super::filing::{LONGEST_TITLE, one_line};
-use super::monitor::Monitor;
 use super::run::Run;
 use super::veil::Veil;
 use crate::conversation::Conversation;
@@ -21,7 +20,7 @@ impl Run {
         let opening = self.log.read(opening)?;
         let model = self.serving().ok()?.model;
         let title = tokio::select! {
-            title = ask(&*model, opening, &self.agent.0.monitor) => title?,
+            title = ask(&self, &*model, opening) => title?,
             () = self.log.until(|state| state.head.run.is_some() || state.head.filing.is_deleted()) => return None,
         };
         let title = Veil::new(&self.agent.0.masking, &self.log.private()).all.text(&title);
@@ -44,15 +43,15 @@ fn opening(state: &Conversation) -> Option<String> {
     is_due.then(|| state.turns.iter().map(|turn| format!("{:.1000}\n", turn.text())).collect())
 }
 
-async fn ask(model: &dyn Model, opening: String, monitor: &Monitor) -> Option<String> {
+async fn ask(run: &Run, model: &dyn Model, opening: String) -> Option<String> {
     let request = Request { system: PROMPT, messages: &[Message::user(opening)], tools: &[], output: None };
-    let (mut reply, mut text) = (model.reply(request).await.ok()?, String::new());
+    let (mut reply, mut text) = (run.ask(model, request).await.ok()?, String::new());
     // A reply that runs on is no title.
     while text.len() <= 4 * LONGEST_TITLE {
         match reply.next().await?.ok()? {
             Chunk::Text(more) => text.push_str(&more),
             Chunk::End { ending, usage, .. } => {
-                monitor.tokens(model.name(), usage);
+                run.agent.0.monitor.tokens(model.name(), usage);
                 let title = one_line(text.trim().lines().next()?.trim_matches(|it| " \"“”《》#*.。".contains(it)));
                 return (ending == Ending::Complete).then_some(title);
             }

@@ -30,6 +30,7 @@ pub struct Export {
 impl Agent {
     /// A conversation, to keep or to [`import`](Self::import).
     pub async fn export(&self, key: &Key) -> Result<Export, Problem> {
+        let _turn = self.0.limits.heavy_work(&key.owner).await;
         let log = self.0.store.log(key).await?;
         let tip =
             log.read(|state| state.newest()).ok_or_else(|| Problem::new(404, "There is no such conversation."))?;
@@ -43,12 +44,14 @@ impl Agent {
 
     /// Stores an export as a new conversation.
     pub async fn import(&self, owner: &Owner, export: Export) -> Result<ConversationId, Problem> {
-        self.0.limits.count_run(owner)?;
+        self.count_run(owner).await?;
+        let _turn = self.0.limits.heavy_work(owner).await;
         let title: String = one_line(&export.title).chars().take(LONGEST_TITLE).collect();
         let title = if title.is_empty() { "Imported".into() } else { title };
         let (run_id, mut bodies) = (RunId::random(), export.into_events()?);
         bodies.push(Body::Filed { change: Filing { title: Some(title.clone()), ..Filing::default() } });
         let log = self.0.store.log(&Key { owner: owner.clone(), id: ConversationId::random() }).await?;
+        log.claim().await?;
         log.commit(bodies.into_iter().map(|body| Entry::new(&run_id, body)).collect(), vec![Write::Listing { title }])
             .await?;
         Ok(log.key.id.clone())

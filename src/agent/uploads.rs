@@ -5,7 +5,7 @@ use tokio::sync::Semaphore;
 
 use super::Agent;
 use crate::file::{File, image_type};
-use crate::protocol::{Attachment, AttachmentKind, FileReference, MAX_ATTACHMENTS, MAX_UPLOAD, Problem};
+use crate::protocol::{Attachment, AttachmentKind, FileReference, MAX_ATTACHMENTS, Problem};
 use crate::store::{Key, Log, Write};
 use crate::tools::Reading;
 
@@ -24,6 +24,10 @@ impl Agent {
     /// Stores a file for a message to carry. Its kind is read from its content, whatever its name says.
     pub async fn upload(&self, key: &Key, name: &str, content: Bytes) -> Result<Attachment, Problem> {
         let name = clean_name(name);
+        if content.len() > self.0.limits.upload_bytes {
+            return Err(over(&name, self.0.limits.upload_bytes));
+        }
+        let _turn = self.0.limits.heavy_work(&key.owner).await;
         let (file, reading) = read(&name, content).await?;
         let mut attachment = describe(&file, &name)?;
         let mut writes = vec![Write::Unsent { hash: None }];
@@ -93,9 +97,6 @@ async fn read(name: &str, content: Bytes) -> Result<(File, Option<Reading>), Pro
     let too_long = || {
         Problem::too_large(format!("{name} has over {MAX_CHARS} characters, which is the limit. Attach a part of it."))
     };
-    if content.len() > MAX_UPLOAD {
-        return Err(over(name, MAX_UPLOAD));
-    }
     if let Some(media_type) = image_type(&content) {
         return Ok((File::new(media_type, content), None));
     }

@@ -18,9 +18,9 @@ macro_rules! migrations {
 type Migrations = &'static [(&'static str, &'static str)];
 
 const SQLITE: Migrations =
-    migrations!("sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads");
+    migrations!("sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads", "0006_spending");
 #[cfg(feature = "postgres")]
-const POSTGRES: Migrations = migrations!("postgres": "0001_log", "0002_nodes");
+const POSTGRES: Migrations = migrations!("postgres": "0001_log", "0002_nodes", "0003_spending");
 
 /// Connections for everything but the log's commits, which have their own.
 pub(crate) struct Database {

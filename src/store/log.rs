@@ -1,10 +1,12 @@
 //! One conversation's log while it is in use: its committed state, and what waits to be committed.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{Notify, OnceCell, oneshot};
+use tokio_util::sync::CancellationToken;
 
 use super::pack::Pack;
 use super::{Entry, Key, Logged, Private, Store, StoreError, Write};
@@ -19,10 +21,15 @@ pub(crate) struct Log {
     pub(super) committed: Mutex<Committed>,
     pub(super) pending: Mutex<Pending>,
     pub(super) grew: Notify,
+    /// Fires when this node has lost its lease. Nothing more is written to or read into this copy of the log.
+    pub(crate) lost: CancellationToken,
+    pub(super) held: AtomicBool,
+    /// Held while what another node committed is read in.
+    pub(super) following: tokio::sync::Mutex<()>,
     loaded: OnceCell<()>,
 }
 
-/// What is on disk. Only the writer changes it.
+/// What is on disk. Only the writer changes it, or the reading of what another node wrote.
 #[derive(Default)]
 pub(super) struct Committed {
     pub(super) state: Conversation,
@@ -53,11 +60,15 @@ pub(super) struct Group {
 
 impl Log {
     pub(super) fn new(key: Key, store: Store) -> Self {
-        let (deciding, committed, pending, grew, loaded) = Default::default();
-        Self { key, deciding, store, committed, pending, grew, loaded }
+        let (deciding, committed, pending, grew, following, loaded) = Default::default();
+        let (lost, held) = store.0.node.as_ref().map_or((CancellationToken::new(), true), |node| (node.lost(), false));
+        Self { key, deciding, store, committed, pending, grew, lost, held: held.into(), following, loaded }
     }
 
-    pub(super) async fn load(&self) -> Result<(), StoreError> {
+    pub(super) async fn load(self: &Arc<Self>) -> Result<(), StoreError> {
+        if self.store.is_shared() {
+            return if self.is_held() { Ok(()) } else { Box::pin(self.catch_up()).await };
+        }
         let load = || async {
             *self.committed.lock() = self.store.database().projection(&self.key).await?;
             Ok(())
@@ -70,6 +81,17 @@ impl Log {
         read(&self.committed.lock().state)
     }
 
+    /// Whether something is under way, or still to be packed.
+    pub(crate) fn is_unfinished(&self) -> bool {
+        let committed = self.committed.lock();
+        committed.is_at_work() || !committed.tail.is_empty()
+    }
+
+    /// Works on the conversation in a task that ends if another node takes it over.
+    pub(crate) fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.lost.clone().run_until_cancelled_owned(work));
+    }
+
     /// The private parts of the events of the turns that are held.
     pub(crate) fn private(&self) -> Private {
         self.committed.lock().held_private()
@@ -77,9 +99,18 @@ impl Log {
 
     /// Waits until the committed state is as wanted.
     pub(crate) async fn until(&self, wanted: impl Fn(&Conversation) -> bool) {
+        self.until_committed(|committed| wanted(&committed.state)).await;
+    }
+
+    /// Waits until all its events are packed, which follows within a tick when no run is live.
+    pub(crate) async fn packed(&self) {
+        self.until_committed(|committed| committed.tail.is_empty()).await;
+    }
+
+    async fn until_committed(&self, wanted: impl Fn(&Committed) -> bool) {
         loop {
             let grew = self.grew.notified();
-            if self.read(&wanted) {
+            if wanted(&self.committed.lock()) {
                 return;
             }
             grew.await;
@@ -113,7 +144,7 @@ impl Log {
     /// Commits these together, after all that was appended, however many tries that takes.
     pub(crate) async fn store(self: &Arc<Self>, entries: Vec<Entry>, writes: Vec<Write>) {
         if self.submit(Group { entries, writes, ..Group::default() }).await.is_err() {
-            // The store has closed, and the caller must not act on what was never stored.
+            // The store has closed or the lease is lost, and the caller must not act on what was never stored.
             std::future::pending().await
         }
     }
@@ -164,6 +195,10 @@ impl Committed {
         }
         self.tail_bytes += logged.json.len();
         self.tail.push(logged);
+    }
+
+    pub(super) fn is_at_work(&self) -> bool {
+        self.state.head.run.is_some() || !self.state.head.background.is_empty()
     }
 
     pub(super) fn held_private(&self) -> Private {

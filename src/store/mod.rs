@@ -1,12 +1,17 @@
 //! The log on disk, and its subscribers. `docs/architecture.md` explains the journal, packs and projection.
 
+mod cluster;
+mod commit;
 mod database;
 #[cfg(test)]
 pub(crate) mod disk;
 mod entry;
+mod journal;
 mod location;
 mod log;
 mod models;
+#[cfg(feature = "postgres")]
+mod moving;
 mod pack;
 #[cfg(feature = "postgres")]
 mod postgres;
@@ -16,6 +21,10 @@ mod search;
 mod sql;
 mod sqlite;
 mod subscription;
+#[cfg(test)]
+#[path = "../../tests/api/harness/database.rs"]
+#[allow(dead_code, reason = "the API tests use more of it")]
+mod test_database;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -31,11 +40,14 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use crate::protocol::{ConversationId, Problem};
+pub(crate) use cluster::{BEAT, Letter, SharedSlot};
 pub(crate) use database::Database;
 pub(crate) use entry::{Entry, Logged, Private};
 pub use location::Location;
 pub(crate) use log::Log;
 pub(crate) use models::{ModelChange, StoredModel};
+#[cfg(feature = "postgres")]
+pub use moving::{MoveError, Progress, move_to_postgres};
 pub(crate) use records::RecordChange;
 pub(crate) use subscription::Subscription;
 pub use users::User;
@@ -65,8 +77,13 @@ pub enum StoreError {
     #[error("can't open the database {0}: {1}")]
     Open(Location, String),
     /// A read or write failed.
-    #[error("the database failed ({0}). Check that its disk has space and that no other program has locked it")]
+    #[error(
+        "the database failed ({0}). Check that it is running, that its disk has space and that nothing has locked it"
+    )]
     Failed(String),
+    /// This node was out of touch for so long that the others went on without it.
+    #[error("this server was out of touch, and another has taken over its work. Try again")]
+    Replaced,
 }
 
 /// All conversations' logs.
@@ -78,6 +95,7 @@ struct Shared {
     /// The logs that someone holds. There is never more than one for a conversation.
     open: Mutex<HashMap<Key, Weak<Log>>>,
     queue: Arc<writer::Queue>,
+    node: Option<Arc<cluster::Node>>,
 }
 
 impl Owner {
@@ -103,23 +121,29 @@ impl Store {
     /// Opens or creates the database, and packs what the last server left in the journal.
     pub(crate) async fn open(location: &Location) -> Result<Self, StoreError> {
         let (database, writing) = Database::open(location).await?;
-        let store = Self(Arc::new(Shared { database, open: Mutex::default(), queue: Arc::default() }));
+        let node = matches!(location, Location::Postgres(_)).then(Arc::default);
+        let store = Self(Arc::new(Shared { database, open: Mutex::default(), queue: Arc::default(), node }));
         #[cfg(test)]
         disk::opened(&store);
         writer::start(&store, writing).await?;
+        store.0.node.iter().for_each(|node| node.start(&store, location));
         Ok(store)
     }
 
     /// A conversation's log, which is empty if it has never been written to.
     pub(crate) async fn log(&self, key: &Key) -> Result<Arc<Log>, StoreError> {
-        let log = {
+        let (log, lost) = {
             let mut open = self.0.open.lock();
-            open.get(key).and_then(Weak::upgrade).unwrap_or_else(|| {
-                let log = Arc::new(Log::new(key.clone(), self.clone()));
-                open.insert(key.clone(), Arc::downgrade(&log));
-                log
-            })
+            match open.get(key).and_then(Weak::upgrade) {
+                Some(log) if !log.lost.is_cancelled() => (log, None),
+                lost => {
+                    let log = Arc::new(Log::new(key.clone(), self.clone()));
+                    open.insert(key.clone(), Arc::downgrade(&log));
+                    (log, lost)
+                }
+            }
         };
+        lost.inspect(|log| log.grew.notify_waiters());
         log.load().await?;
         Ok(log)
     }

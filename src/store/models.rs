@@ -11,7 +11,7 @@ pub(crate) struct StoredModel {
     pub(crate) sealed_key: Option<Vec<u8>>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) enum ModelChange {
     Put(StoredModel),
     Remove(String),

@@ -54,7 +54,7 @@ impl Packer {
             head: serde_json::to_string(&log.state.head)?,
             window_from: log.state.window().first().map_or(0, |turn| turn.id),
             tip: log.state.newest(),
-            at_work: log.state.head.run.is_some() || !log.state.head.background.is_empty(),
+            at_work: log.is_at_work(),
             turns,
         })
     }

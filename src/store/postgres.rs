@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use sqlx::migrate::Migrator;
-use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::postgres::{PgConnectOptions, PgListener, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection};
 
+use super::Location;
 use super::database::Cause;
 use super::sql::Pool;
 
@@ -23,6 +24,14 @@ pub(super) async fn connect(url: &str, migrator: Migrator) -> Result<(Pool, Pool
         Pool::Postgres(pool.connect_lazy_with(options.clone()))
     };
     Ok((pool(12), pool(3)))
+}
+
+pub(super) async fn listener(location: &Location) -> Result<PgListener, Cause> {
+    let Location::Postgres(url) = location else { return Err("only PostgreSQL sends notices".into()) };
+    let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(Duration::from_secs(3));
+    let mut listener = PgListener::connect_with(&pool.connect_lazy_with(options(url)?)).await?;
+    listener.eager_reconnect(false);
+    Ok(listener)
 }
 
 pub(super) fn options(url: &str) -> Result<PgConnectOptions, Cause> {

@@ -55,6 +55,12 @@ impl Database {
         Ok(accepted.map(|(json,)| serde_json::from_str(&json)).transpose()?)
     }
 
+    /// The tokens that an owner has used on a day.
+    pub(crate) async fn spent(&self, owner: &Owner, day: i64) -> Result<u64> {
+        let query = sql("SELECT tokens FROM spending WHERE owner = $1 AND day = $2").bind(owner.as_str()).bind(day);
+        Ok(query.optional::<(i64,)>(self).await?.map_or(0, |(tokens,)| tokens as u64))
+    }
+
     pub(crate) async fn file(&self, owner: &Owner, hash: &str) -> Result<Option<File>> {
         let query = sql("SELECT media_type, content FROM files WHERE owner = $1 AND hash = $2");
         let row: Option<(String, Vec<u8>)> = query.bind(owner.as_str()).bind(hash).optional(self).await?;

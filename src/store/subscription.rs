@@ -28,6 +28,9 @@ impl Subscription {
     /// The next committed events, at least one. Dropping the future loses none.
     pub(crate) async fn next(&mut self) -> Result<Vec<Logged>, StoreError> {
         loop {
+            if self.log.store.is_shared() && self.log.lost.is_cancelled() {
+                self.log = Box::pin(self.log.store.log(&self.log.key)).await?;
+            }
             let grew = self.log.grew.notified();
             let from_tail = {
                 let committed = self.log.committed.lock();

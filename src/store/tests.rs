@@ -4,23 +4,26 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
-use tempfile::TempDir;
 
+use super::sql::sql;
+use super::test_database::TestDatabase;
 use super::{Entry, Key, Log, Owner, Private, Store, Subscription};
 use crate::conversation::tests::logs::{fold, samples};
 use crate::protocol::{Body, Event, Seq};
 
-async fn open(folder: &TempDir) -> Store {
-    Store::open(&folder.path().join("glassbox.db").into()).await.unwrap()
+async fn open(database: &TestDatabase) -> Store {
+    Store::open(&database.location).await.unwrap()
 }
 
-async fn reopen(store: Store, folder: &TempDir) -> Store {
+async fn reopen(store: Store, database: &TestDatabase) -> Store {
     store.close().await;
-    open(folder).await
+    open(database).await
 }
 
 async fn log(store: &Store, number: usize) -> Arc<Log> {
-    store.log(&Key { owner: Owner::local(), id: number.to_string().try_into().unwrap() }).await.unwrap()
+    let log = store.log(&Key { owner: Owner::local(), id: number.to_string().try_into().unwrap() }).await.unwrap();
+    assert!(log.claim().await.unwrap());
+    log
 }
 
 /// Gives a private part to each event that can have one.
@@ -77,8 +80,8 @@ async fn assert_folded(log: &Log, events: &[Event]) {
 
 #[tokio::test]
 async fn the_projection_equals_a_fold_of_the_log_before_and_after_each_restart() {
-    let (folder, logs, rounds) = (TempDir::new().unwrap(), samples(8), 6);
-    let mut store = open(&folder).await;
+    let (database, logs, rounds) = (TestDatabase::of_this_run().await, samples(8), 6);
+    let mut store = open(&database).await;
     for round in 0..rounds {
         for (number, events) in logs.iter().enumerate() {
             let (log, [from, to]) =
@@ -87,24 +90,28 @@ async fn the_projection_equals_a_fold_of_the_log_before_and_after_each_restart()
             commit(&log, &events[from..to]).await;
             assert_folded(&log, &events[..to]).await;
         }
-        store = reopen(store, &folder).await;
+        store = reopen(store, &database).await;
     }
     for (number, events) in logs.iter().enumerate() {
         let log = log(&store, number).await;
         assert_folded(&log, events).await;
-        log.read(|state| assert_eq!(state.turns, state.window(), "only the window is loaded"));
+        // A node leaves the journal as it finds it.
+        let is_packed = log.committed.lock().tail.is_empty();
+        assert!(is_packed || store.is_shared());
+        log.read(|state| assert!(!is_packed || state.turns == state.window(), "only the window is loaded"));
     }
 }
 
 #[tokio::test]
 async fn packs_keep_each_event_with_its_position_and_time() {
-    let (folder, events) = (TempDir::new().unwrap(), samples(4).into_iter().max_by_key(Vec::len).unwrap());
-    let mut store = open(&folder).await;
+    let (database, events) = (TestDatabase::of_this_run().await, samples(4).into_iter().max_by_key(Vec::len).unwrap());
+    let mut store = open(&database).await;
     for piece in events.chunks(100) {
         commit(&log(&store, 0).await, piece).await;
-        store = reopen(store, &folder).await;
+        store = reopen(store, &database).await;
     }
-    assert_eq!(store.database().journal().await.unwrap(), []);
+    let rows = sql("SELECT count(*) FROM journal").one::<(i64,)>(store.database()).await.unwrap();
+    assert!(store.is_shared() || rows == (0,), "a restart packs the journal");
     for after in [0, 1, 99, 100, 101, events.len() - 1, events.len()] {
         let mut subscription = Subscription::new(log(&store, 0).await, after as Seq);
         assert_eq!(catch_up(&mut subscription).await, events[after..]);
@@ -113,9 +120,12 @@ async fn packs_keep_each_event_with_its_position_and_time() {
 
 #[tokio::test]
 async fn a_subscriber_sees_no_gap_or_repeat_however_far_behind_the_packing() {
-    let (folder, events) = (TempDir::new().unwrap(), samples(4).into_iter().max_by_key(Vec::len).unwrap());
-    let log = log(&open(&folder).await, 0).await;
-    let (mut waiting, length) = (Subscription::new(log.clone(), 0), events.len());
+    let (database, events) = (TestDatabase::of_this_run().await, samples(4).into_iter().max_by_key(Vec::len).unwrap());
+    let store = open(&database).await;
+    let (log, reader) = (log(&store, 0).await, if store.is_shared() { open(&database).await } else { store.clone() });
+    // On PostgreSQL, this is another node's.
+    let followed = reader.log(&log.key).await.unwrap();
+    let (mut waiting, length) = (Subscription::new(followed.clone(), 0), events.len());
     let waiting = tokio::spawn(async move {
         let mut seen = Vec::new();
         while seen.len() < length {
@@ -139,24 +149,25 @@ async fn a_subscriber_sees_no_gap_or_repeat_however_far_behind_the_packing() {
         assert_eq!([seen, catch_up(&mut subscription).await].concat(), events);
     }
     assert_eq!(waiting.await.unwrap(), events);
+    assert_folded(&followed, &events).await;
     assert_folded(&log, &events).await;
 }
 
 #[tokio::test]
 async fn packing_one_conversation_leaves_the_journal_that_another_still_needs() {
-    let (folder, mut logs) = (TempDir::new().unwrap(), samples(4));
+    let (database, mut logs) = (TestDatabase::of_this_run().await, samples(4));
     logs.sort_by_key(Vec::len);
     let through = |events: &[Event], last: fn(&Body) -> bool| {
         events[..=events.iter().rposition(|event| last(&event.body)).unwrap()].to_vec()
     };
     let live = through(&logs[2], |body| *body == Body::RunStarted);
     let ended = through(&logs[3], |body| matches!(body, Body::Done { .. }));
-    let store = open(&folder).await;
+    let store = open(&database).await;
     commit(&log(&store, 0).await, &live).await;
     commit(&log(&store, 1).await, &ended).await;
     soon(until_packed(&*log(&store, 1).await)).await;
 
-    let store = reopen(store, &folder).await;
+    let store = reopen(store, &database).await;
     for (number, events) in [live, ended].iter().enumerate() {
         let log = log(&store, number).await;
         assert_folded(&log, events).await;

@@ -1,5 +1,8 @@
 //! Reads turns along the branches of a conversation.
 
+use parking_lot::Mutex;
+
+use super::log::Committed;
 use super::pack::decode;
 use super::queries::signed;
 use super::{Database, Key, Log, Private, StoreError};
@@ -74,6 +77,18 @@ impl Database {
     ) -> Result<Vec<(Turn, Private)>> {
         self.turns(key, Some(&self.path(key, tip, floor, limit).await?)).await
     }
+
+    pub(super) async fn lend_branch(&self, key: &Key, tip: Option<Seq>, to: &Mutex<Committed>) -> Result<()> {
+        let page = self.branch(key, tip, 0, WINDOW).await?;
+        let mut committed = to.lock();
+        for (turn, private) in page {
+            if committed.state.held().all(|held| held.id != turn.id) {
+                committed.private.insert(turn.id, private);
+                committed.state.aside.insert(turn.id, turn);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Turns that haven't been packed yet are in memory, and newer there than on disk.
@@ -124,25 +139,6 @@ impl Log {
 
     /// Brings the page that ends at `tip` into memory, for the fold to branch to. It stays until the next pack.
     pub(crate) async fn prepare_branch(&self, tip: Option<Seq>) -> Result<()> {
-        let page = self.store.database().branch(&self.key, tip, 0, WINDOW).await?;
-        let mut committed = self.committed.lock();
-        for (turn, private) in page {
-            if committed.state.held().all(|held| held.id != turn.id) {
-                committed.private.insert(turn.id, private);
-                committed.state.aside.insert(turn.id, turn);
-            }
-        }
-        Ok(())
-    }
-
-    /// Waits until all its events are packed, which follows within a tick when no run is live.
-    pub(crate) async fn packed(&self) {
-        loop {
-            let changed = self.grew.notified();
-            if self.committed.lock().tail.is_empty() {
-                return;
-            }
-            changed.await;
-        }
+        self.store.database().lend_branch(&self.key, tip, &self.committed).await
     }
 }

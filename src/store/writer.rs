@@ -1,23 +1,21 @@
 //! The one task that writes: it commits all conversations' events in groups, and only then shows them.
 
-use std::collections::HashMap;
-use std::io::Write as _;
+use std::collections::{HashMap, HashSet};
 use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::Value;
-use serde_json::value::RawValue;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::log::Group;
+use super::cluster::Node;
+use super::commit::{Commit, Share};
 use super::pack::{Pack, Packer};
-use super::sql::{Pool, sql};
-use super::{Key, Log, Logged, Store, StoreError, Write};
-use crate::protocol::{Body, Event, Problem};
+use super::sql::Pool;
+use super::{Key, Log, Store, StoreError, journal};
+use crate::protocol::Problem;
 
 /// Each tick costs every watching page a frame, which is most of its work. Twenty a second still read as a flow.
 const TICK: Duration = Duration::from_millis(50);
@@ -32,7 +30,7 @@ const PACKS_A_TICK: usize = 32;
 pub(super) struct Queue {
     pub(super) urgent: Mutex<Vec<Arc<Log>>>,
     pub(super) next_tick: Mutex<Vec<Arc<Log>>>,
-    wake: Notify,
+    pub(super) wake: Notify,
     /// Why the last commit failed, until one works.
     pub(super) trouble: watch::Sender<Option<Problem>>,
     pub(super) closing: CancellationToken,
@@ -53,6 +51,14 @@ impl Queue {
         }
     }
 
+    fn report(&self, error: Option<&StoreError>) {
+        let trouble = error.map(|error| Problem::new(503, format!("Nothing new can be shown: {error}.")));
+        let is_news = self.trouble.send_if_modified(|last| std::mem::replace(last, trouble.clone()) != trouble);
+        if let Some(trouble) = trouble.filter(|_| is_news) {
+            tracing::error!("{trouble}");
+        }
+    }
+
     pub(super) async fn close(&self) {
         self.closing.cancel();
         self.closed.cancelled().await;
@@ -62,6 +68,7 @@ impl Queue {
 struct Writer {
     queue: Arc<Queue>,
     pool: Pool,
+    node: Option<Arc<Node>>,
     packer: Packer,
     journal_id: i64,
     unpacked: HashMap<Key, Unpacked>,
@@ -74,33 +81,24 @@ struct Unpacked {
     since: Instant,
 }
 
-/// One log's share of a commit.
-struct Share {
-    log: Arc<Log>,
-    groups: Vec<Group>,
-    events: Vec<(Event, Logged, Option<Arc<Value>>)>,
-}
-
-/// Reads back the journal, packs it, and leaves the writer running.
+/// Packs what the last server left in the journal, or joins the other nodes, and leaves the writer running.
 pub(super) async fn start(store: &Store, pool: Pool) -> Result<(), StoreError> {
-    let queue = store.0.queue.clone();
-    let mut writer = Writer { queue, pool, packer: Packer::new()?, journal_id: 1, unpacked: HashMap::new() };
-    for (id, entries) in store.database().journal().await? {
+    let (queue, node) = (store.0.queue.clone(), store.0.node.clone());
+    let mut writer = Writer { queue, pool, node, packer: Packer::new()?, journal_id: 1, unpacked: HashMap::new() };
+    for (id, row) in if store.is_shared() { Vec::new() } else { store.database().journal().await? } {
         writer.journal_id = id;
-        for entry in serde_json::Deserializer::from_slice(&entries).into_iter() {
-            let (owner, id, json, private): (_, _, &RawValue, _) = entry?;
-            let (log, event) = (store.log(&Key { owner, id }).await?, serde_json::from_str::<Event>(json.get())?);
-            if log.read(|state| state.seq < event.seq) {
-                if let Body::Branched { tip, .. } = event.body {
-                    log.prepare_branch(tip).await?;
-                }
-                log.committed.lock().absorb(&event, Logged::new(&event, json.get()), private);
+        for line in journal::read(&row) {
+            let line = line?;
+            let log = store.log(&line.key).await?;
+            if line.replay(&log.committed, store.database()).await? {
                 writer.await_packing(&log);
             }
         }
         writer.journal_id += 1;
     }
-    writer.commit(Vec::new(), writer.unpacked.values().map(|unpacked| unpacked.log.clone()).collect()).await?;
+    writer
+        .commit(Vec::new(), writer.unpacked.values().map(|unpacked| unpacked.log.clone()).collect(), store.is_shared())
+        .await?;
     tokio::spawn(writer.run());
     Ok(())
 }
@@ -112,11 +110,13 @@ impl Writer {
         let (mut tick_at, mut to_pack) = (Instant::now(), false);
         loop {
             let ticking = to_pack || !queue.next_tick.lock().is_empty();
+            let due = self.due(tick_at);
             let closing = tokio::select! {
                 biased;
                 () = queue.closing.cancelled() => true,
                 () = queue.wake.notified() => false,
                 () = sleep_until(tick_at), if ticking => false,
+                () = sleep_until(due.unwrap_or(tick_at)), if due.is_some() => false,
             };
             let (mut logs, mut ripe) = (take(&mut *queue.urgent.lock()), Vec::new());
             if closing || Instant::now() >= tick_at {
@@ -128,19 +128,24 @@ impl Writer {
                 to_pack = !ripe.is_empty();
             }
             to_pack |= !logs.is_empty();
-            let outcome = self.commit(logs, ripe).await;
+            let outcome = self.commit(logs, ripe, due.is_some_and(|due| due <= Instant::now())).await;
             if closing {
+                if let Some(node) = &self.node {
+                    node.leave(&self.pool).await;
+                }
                 return self.pool.close().await;
             }
-            let trouble = outcome.err().map(|error| Problem::new(503, format!("Nothing new can be shown: {error}.")));
-            let is_news = queue.trouble.send_if_modified(|last| std::mem::replace(last, trouble.clone()) != trouble);
-            if let Some(trouble) = trouble {
-                if is_news {
-                    tracing::error!("{trouble}");
-                }
+            queue.report(outcome.as_ref().err());
+            if outcome.is_err() {
+                self.unpacked.retain(|_, unpacked| !unpacked.log.lost.is_cancelled());
                 sleep(AFTER_FAILURE).await;
             }
         }
+    }
+
+    /// When a node commits even with no events, to renew its lease or to free slots.
+    fn due(&self, tick_at: Instant) -> Option<Instant> {
+        self.node.as_ref().map(|node| if node.has_free_slots() { tick_at } else { node.renewal_due() })
     }
 
     fn ripe(&self) -> Vec<Arc<Log>> {
@@ -153,11 +158,13 @@ impl Writer {
     }
 
     /// Commits what is pending in `logs` and packs `ripe`, in one transaction.
-    async fn commit(&mut self, logs: Vec<Arc<Log>>, mut ripe: Vec<Arc<Log>>) -> Result<(), StoreError> {
-        let mut seen = std::collections::HashSet::new();
+    async fn commit(&mut self, logs: Vec<Arc<Log>>, mut ripe: Vec<Arc<Log>>, is_due: bool) -> Result<(), StoreError> {
+        let mut seen = HashSet::new();
         let share = |log: Arc<Log>| {
             let groups = take(&mut log.pending.lock().groups);
-            (!groups.is_empty()).then_some(Share { log, groups, events: Vec::new() })
+            let may_write =
+                || !log.lost.is_cancelled() && (log.is_held() || groups.iter().all(|it| it.entries.is_empty()));
+            (!groups.is_empty() && may_write()).then_some(Share { log, groups, events: Vec::new() })
         };
         let mut shares: Vec<_> =
             logs.into_iter().filter(|log| seen.insert(Arc::as_ptr(log).addr())).filter_map(share).collect();
@@ -165,7 +172,7 @@ impl Writer {
             // A row of the journal mixes conversations, so it goes only once all of them are packed.
             ripe = self.unpacked.values().map(|unpacked| unpacked.log.clone()).collect();
         }
-        if shares.is_empty() && ripe.is_empty() {
+        if shares.is_empty() && ripe.is_empty() && !is_due {
             return Ok(());
         }
         let write = self.write(&mut shares, &ripe);
@@ -190,53 +197,54 @@ impl Writer {
     }
 
     async fn write(&mut self, shares: &mut [Share], ripe: &[Arc<Log>]) -> Result<Vec<Pack>, StoreError> {
-        let mut journal = Vec::new();
-        shares.iter_mut().try_for_each(|share| share.number(&mut journal))?;
         let packs = ripe.iter().map(|log| self.packer.pack(&log.committed.lock())).collect::<Result<Vec<_>, _>>()?;
-        let mut rows = Vec::new();
-        for share in &*shares {
-            rows.extend(share.groups.iter().flat_map(|group| &group.writes).map(|write| (&share.log.key, write)));
-        }
-
-        let extend = sql("INSERT INTO journal (id, entries) VALUES ($1, $2)").bind(self.journal_id).bind(&journal);
-        if rows.is_empty() && packs.is_empty() {
-            if !journal.is_empty() {
-                extend.run(&self.pool).await?;
-            }
-            return Ok(packs);
-        }
-        let mut transaction = self.pool.begin().await?;
-        if !journal.is_empty() {
-            extend.run(&mut transaction).await?;
-        }
-        for (log, pack) in ripe.iter().zip(&packs) {
-            pack.apply(&log.key, &mut transaction).await?;
-        }
-        for (key, write) in rows {
-            write.apply(key, &mut transaction).await?;
-        }
-        let erases = shares.iter().any(Share::erases);
-        if erases || !packs.is_empty() {
-            let packed: std::collections::HashSet<_> = ripe.iter().map(|log| &log.key).collect();
+        let commit = Commit::new(self.journal_id, shares, ripe.iter().map(|log| &log.key).zip(&packs).collect())?;
+        let oldest_needed = || {
+            let packed: HashSet<_> = ripe.iter().map(|log| &log.key).collect();
             let left = self.unpacked.iter().filter(|(key, _)| !packed.contains(key));
-            let keep_from = left.map(|(_, unpacked)| unpacked.journal_id).min().unwrap_or(self.journal_id);
-            sql("DELETE FROM journal WHERE id < $1").bind(keep_from).run(&mut transaction).await?;
-        }
-        transaction.commit().await?;
-        if erases && let Err(error) = sql("PRAGMA wal_checkpoint(TRUNCATE)").run(&self.pool).await {
-            tracing::warn!("erased data stays in the write-ahead log until it is written over: {error}");
+            left.map(|(_, unpacked)| unpacked.journal_id).min().unwrap_or(self.journal_id)
+        };
+        match &self.node {
+            None => commit.alone(&self.pool, oldest_needed).await?,
+            Some(node) => Self::write_as(node, commit, self.journal_id, &self.pool, &self.queue).await?,
         }
         Ok(packs)
     }
 
-    fn show(&mut self, Share { log, groups, events }: Share) {
-        if !events.is_empty() {
-            let mut committed = log.committed.lock();
-            if committed.tail.is_empty() {
-                self.await_packing(&log);
+    async fn write_as(
+        node: &Node,
+        commit: Commit<'_>,
+        number: i64,
+        pool: &Pool,
+        queue: &Queue,
+    ) -> Result<(), StoreError> {
+        let began = Instant::now();
+        let mut open = commit.among_nodes(pool, node).await?;
+        let freed = node.remove_slots(&mut open).await?;
+        if let Err(error) = open.commit().await {
+            // It may be stored all the same. Until that is known, it can be neither shown nor tried again.
+            queue.report(Some(&error));
+            loop {
+                match node.has_stored(number, pool).await {
+                    Ok(true) => break,
+                    Err(_) if !queue.closing.is_cancelled() => sleep(AFTER_FAILURE).await,
+                    _ => return Err(error),
+                }
             }
-            events.into_iter().for_each(|(event, logged, private)| committed.absorb(&event, logged, private));
-            drop(committed);
+        }
+        node.forget_slots(freed);
+        node.renewed(began);
+        Ok(())
+    }
+
+    fn show(&mut self, Share { log, groups, events }: Share) {
+        let (mut committed, grows) = (log.committed.lock(), !events.is_empty());
+        events.into_iter().for_each(|(event, logged, private)| committed.absorb(&event, logged, private));
+        if !committed.tail.is_empty() && log.is_held() && !self.unpacked.contains_key(&log.key) {
+            self.await_packing(&log);
+        }
+        drop(committed);
+        if grows {
             log.grew.notify_waiters();
         }
         for waiter in groups.into_iter().filter_map(|group| group.waiter) {
@@ -247,35 +255,5 @@ impl Writer {
     fn await_packing(&mut self, log: &Arc<Log>) {
         let unpacked = || Unpacked { log: log.clone(), journal_id: self.journal_id, since: Instant::now() };
         self.unpacked.entry(log.key.clone()).or_insert_with(unpacked);
-    }
-}
-
-impl Share {
-    fn erases(&self) -> bool {
-        self.groups.iter().flat_map(|group| &group.writes).any(|write| matches!(write, Write::Erase))
-    }
-
-    /// Gives the entries their positions, and adds them to the journal's row.
-    fn number(&mut self, journal: &mut Vec<u8>) -> Result<(), StoreError> {
-        let Key { owner, id } = &self.log.key;
-        let first = self.log.read(|state| state.seq) + 1;
-        for (seq, entry) in (first..).zip(self.groups.iter().flat_map(|group| &group.entries)) {
-            let event = Event { seq, at: entry.at, run_id: entry.run_id.clone(), body: entry.body.clone() };
-            let json = serde_json::value::to_raw_value(&event)?;
-            serde_json::to_writer(&mut *journal, &(owner, id, &json, &entry.private))?;
-            writeln!(journal)?;
-            let logged = Logged::new(&event, json.get());
-            self.events.push((event, logged, entry.private.clone()));
-        }
-        Ok(())
-    }
-
-    /// After a failed commit: refuses the commands, and keeps a run's events for the next try.
-    fn put_back(mut self, error: &StoreError) {
-        for waiter in self.groups.extract_if(.., |group| group.refusable).filter_map(|group| group.waiter) {
-            let _ = waiter.send(Err(error.clone()));
-        }
-        self.log.pending.lock().groups.splice(..0, self.groups);
-        self.log.hurry();
     }
 }

@@ -30,6 +30,11 @@ pub(crate) enum Write {
     Unsent {
         hash: Option<String>,
     },
+    /// Adds to the tokens that the owner has used on a day.
+    Spent {
+        day: i64,
+        tokens: u32,
+    },
     Record(RecordChange),
     Model(ModelChange),
 }
@@ -54,6 +59,11 @@ impl Write {
                             ON CONFLICT (owner, id) DO UPDATE
                             SET updated_at = $4, title = coalesce(nullif(conversations.title, ''), $3)";
                 key.sql(text).bind(title).bind(super::now())
+            }
+            Self::Spent { day, tokens } => {
+                let text = "INSERT INTO spending VALUES ($1, $2, $3) ON CONFLICT (owner) DO UPDATE SET day = $2,
+                            tokens = $3 + CASE WHEN spending.day = $2 THEN spending.tokens ELSE 0 END";
+                sql(text).bind(owner).bind(*day).bind(*tokens)
             }
             Self::Request { id, accepted } => {
                 let text = "INSERT INTO requests (owner, conversation, id, accepted) VALUES ($1, $2, $3, $4)";

@@ -1,6 +1,7 @@
 //! A real server on loopback, with a model and tools that each test answers by hand, so that nothing rests on timing.
 
 mod chat;
+mod database;
 mod person;
 mod script;
 mod server;
@@ -10,6 +11,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 pub(crate) use self::chat::{Chat, Events};
+pub(crate) use self::database::TestDatabase;
 pub(crate) use self::person::Person;
 pub(crate) use self::script::{Call, Step, guarded, pick, safe, spec, which_slot};
 pub(crate) use self::server::{Server, client, refusal, serve};

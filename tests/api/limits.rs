@@ -1,8 +1,10 @@
 //! What one user may use.
 
+use glassbox::model::{Chunk, Ending};
+use glassbox::protocol::Usage;
 use serde_json::{Value, json};
 
-use crate::harness::{Events, Server, check, refusal};
+use crate::harness::{Events, Server, check, client, refusal, spec};
 
 async fn limited(limits: &'static str) -> Server {
     Server::with([], move |agent| agent.limits(toml::from_str(limits).unwrap())).await
@@ -50,4 +52,32 @@ async fn the_queue_is_bounded() {
         chat.command(hello()).await;
     }
     check(chat.refused(hello()).await, json!({ "status": 429, "detail": "…already queued…" }));
+}
+
+#[tokio::test]
+async fn tokens_count_against_the_day_even_in_a_stopped_answer_and_after_a_restart() {
+    let limits = toml::from_str("tokens_per_day = 5000").unwrap();
+    let mut server = Server::with([spec("find")], move |agent| agent.limits(limits)).await;
+    let mut chat = server.ask("a", "Hi").await;
+    let _open = server.step().await.say(&"word ".repeat(1000));
+    chat.event(json!({ "type": "text_delta" })).await;
+    chat.command(json!({ "type": "stop" })).await;
+    chat.done().await;
+
+    chat.send("Go on").await;
+    let usage = Some(Usage { input_tokens: 3000, output_tokens: 500, cached_tokens: 0 });
+    server.step().await.call("find", "{}").send(Chunk::End { ending: Ending::Complete, usage, replay: None });
+    server.call().await.give(json!("found"));
+    check(chat.done().await, json!({ "status": "failed" }));
+    check(chat.all("error", "message"), json!(["…today's 5000 tokens…"]));
+    server.restart().await;
+    let problem = server.chat("b").refused(hello()).await;
+    assert!(problem["status"] == 429 && problem["retryAfter"].as_u64() <= Some(86_401), "{problem}");
+}
+
+#[tokio::test]
+async fn an_upload_past_the_limit_is_refused() {
+    let server = limited("upload_mb = 1").await;
+    let upload = client().post(format!("{}/api/conversations/a/files?name=a.txt", server.url));
+    check(refusal(upload.body("a".repeat(1 << 20) + "a")).await, json!({ "status": 413, "detail": "…1 MB…" }));
 }

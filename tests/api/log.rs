@@ -3,7 +3,7 @@
 use glassbox::agent::Agent;
 use serde_json::json;
 
-use crate::harness::{Events, Server, check, spec};
+use crate::harness::{Events, Server, TestDatabase, check, spec};
 
 #[tokio::test]
 async fn a_stream_names_its_conversation_and_is_not_buffered() {
@@ -68,7 +68,7 @@ async fn a_reader_that_takes_nothing_holds_up_nobody_and_misses_nothing() {
 
 #[tokio::test]
 async fn a_second_server_on_the_same_file_is_refused_and_harms_nothing() {
-    let server = Server::start([]).await;
+    let server = Server::on(TestDatabase::sqlite(), [], |agent| agent).await;
     let mut chat = server.ask("a", "Hi").await;
     let step = server.step().await;
     let error = Agent::builder().open(server.database()).await.err().expect("the file is in use");

@@ -16,6 +16,8 @@ mod log;
 mod masking;
 mod metrics;
 mod model;
+#[cfg(feature = "postgres")]
+mod nodes;
 mod policies;
 mod questions;
 mod queue;

@@ -4,7 +4,7 @@ use glassbox::model::ModelError;
 use serde_json::json;
 use sqlx::{ConnectOptions, Executor};
 
-use crate::harness::{Server, check, refusal, safe, soon, spec};
+use crate::harness::{Server, TestDatabase, check, refusal, safe, soon, spec};
 
 #[tokio::test]
 async fn an_interrupted_answer_is_marked_and_asked_for_again_and_the_queue_follows() {
@@ -80,7 +80,7 @@ async fn a_run_is_given_up_after_three_tries_and_can_be_retried() {
 
 #[tokio::test]
 async fn a_locked_database_refuses_commands_shows_nothing_unstored_and_recovers() {
-    let server = Server::start([]).await;
+    let server = Server::on(TestDatabase::sqlite(), [], |agent| agent).await;
     let mut chat = server.ask("a", "Hi").await;
     let step = server.step().await.say("Stored.");
     chat.event(json!({ "type": "text_delta" })).await;
@@ -106,7 +106,7 @@ async fn a_locked_database_refuses_commands_shows_nothing_unstored_and_recovers(
 
 #[tokio::test]
 async fn a_failure_is_stored_only_with_the_end_of_its_run() {
-    let server = Server::start([]).await;
+    let server = Server::on(TestDatabase::sqlite(), [], |agent| agent).await;
     let mut chat = server.ask("a", "Hi").await;
     let step = server.step().await;
     chat.send("Next").await;

@@ -57,7 +57,6 @@ impl Models {
     pub(super) async fn open(given: Given, store: &Store, database: &Location) -> Result<Self, StoreError> {
         let (shelf, editing) = Default::default();
         let models = Self { shelf, vault: Vault::new(given.secret, database), editing };
-        store.database().models().await?.into_iter().for_each(|change| models.apply(change));
         given.model.iter().for_each(|model| model.start());
         for (role, id, model) in
             [(ModelRole::Fallback, "fallback", given.fallback), (ModelRole::Default, "default", given.model)]
@@ -66,7 +65,28 @@ impl Models {
             shelf.entries.insert(0, Entry { id: id.into(), model, stored: None });
             shelf.roles.insert(role, id.into());
         }
+        models.refresh(store).await?;
         Ok(models)
+    }
+
+    /// Brings the shelf into line with what is stored, which another node may have changed.
+    pub(super) async fn refresh(&self, store: &Store) -> Result<(), StoreError> {
+        let _editing = self.editing.lock().await;
+        let mut changes = store.database().models().await?;
+        {
+            let Shelf { entries, roles } = &mut *self.shelf.write();
+            let is_stored = |id: &str| changes.iter().any(|it| matches!(it, ModelChange::Put(model) if model.id == id));
+            entries.retain(|entry| entry.stored.is_none() || is_stored(&entry.id));
+            let is_given = |id: &String| entries.iter().any(|entry| entry.id == *id && entry.stored.is_none());
+            roles.retain(|role, id| is_given(id) || changes.contains(&ModelChange::Appoint(*role, Some(id.clone()))));
+            changes.retain(|change| match change {
+                ModelChange::Put(model) => entries.iter().all(|entry| entry.stored.as_ref() != Some(model)),
+                ModelChange::Appoint(role, _) => !roles.contains_key(role),
+                ModelChange::Remove(_) => true,
+            });
+        }
+        changes.into_iter().for_each(|change| self.apply(change));
+        Ok(())
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -48,7 +48,7 @@ pub(super) fn play(seed: u64) -> SharedWorld {
         world: Arc::new(World::new(pick([1, 1, 2]), pick([8, 16, 24, 48])).into()),
         database: &folder.path().join("glassbox.db"),
         // The rate limit alone reads the real clock.
-        limits: Limits { runs_per_minute: NonZeroU32::MAX, live_runs, open_streams: None },
+        limits: Limits { runs_per_minute: NonZeroU32::MAX, live_runs, ..Limits::default() },
         max_steps: pick([2, 25]),
         windows: [(); 2].map(|()| pick([None, None, Some(2000), Some(5000)])),
         pace: pick([100, 3000, 60_000]),

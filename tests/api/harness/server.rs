@@ -2,6 +2,7 @@
 
 use std::net::TcpListener;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glassbox::agent::{Agent, AgentBuilder};
@@ -10,20 +11,19 @@ use glassbox::server::Access;
 use glassbox::tools::ToolSpec;
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
-use tempfile::TempDir;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::script::{Call, Script};
-use super::{Chat, Step, soon};
+use super::{Chat, Step, TestDatabase, soon};
 
 pub(crate) struct Server {
     pub(crate) url: String,
-    folder: TempDir,
+    pub(crate) database: Rc<TestDatabase>,
     /// Kept across restarts, so that the address stays the same.
     listener: TcpListener,
     script: Arc<Script>,
     /// `None` for an agent from the settings file.
-    builder: Option<Box<dyn Fn() -> AgentBuilder>>,
+    builder: Option<Rc<dyn Fn() -> AgentBuilder>>,
     running: Option<(Agent, AbortOnDropHandle<std::io::Result<()>>)>,
 }
 
@@ -38,9 +38,18 @@ impl Server {
         tools: impl IntoIterator<Item = ToolSpec>,
         adjust: impl Fn(AgentBuilder) -> AgentBuilder + 'static,
     ) -> Self {
-        let mut server = Self::stopped();
+        Self::on(TestDatabase::of_this_run().await, tools, adjust).await
+    }
+
+    /// The same, for a test of one kind of database.
+    pub(crate) async fn on(
+        database: TestDatabase,
+        tools: impl IntoIterator<Item = ToolSpec>,
+        adjust: impl Fn(AgentBuilder) -> AgentBuilder + 'static,
+    ) -> Self {
+        let mut server = Self::stopped(database.into());
         let (script, tools) = (server.script.clone(), Vec::from_iter(tools));
-        server.builder = Some(Box::new(move || {
+        server.builder = Some(Rc::new(move || {
             let agent = Agent::builder().model(script.clone());
             adjust(tools.iter().fold(agent, |agent, spec| agent.tool(script.tool(spec.clone()))))
         }));
@@ -50,18 +59,27 @@ impl Server {
 
     /// A server from the text of a settings file, with nothing scripted.
     pub(crate) async fn from_settings(settings: &str) -> Self {
-        let mut server = Self::stopped();
-        let settings = format!("database = 'sqlite://glassbox.db'\nauto_titles = false\n{settings}");
-        std::fs::write(server.folder.path().join("glassbox.toml"), settings).unwrap();
+        let mut server = Self::stopped(TestDatabase::of_this_run().await.into());
+        let settings = format!("database = '{}'\nauto_titles = false\n{settings}", server.database.url());
+        std::fs::write(server.database.folder.path().join("glassbox.toml"), settings).unwrap();
         server.restart().await;
         server
     }
 
-    fn stopped() -> Self {
+    /// A second server on the same database, with the same script.
+    #[cfg(feature = "postgres")]
+    pub(crate) async fn another_node(&self) -> Self {
+        let (script, builder) = (self.script.clone(), self.builder.clone());
+        let mut server = Self { script, builder, ..Self::stopped(self.database.clone()) };
+        server.restart().await;
+        server
+    }
+
+    fn stopped(database: Rc<TestDatabase>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        Self { url, folder: TempDir::new().unwrap(), listener, script: Arc::default(), builder: None, running: None }
+        Self { url, database, listener, script: Arc::default(), builder: None, running: None }
     }
 
     /// Stops the server, leaving its live runs open in the log as a crash would, and starts another on the same file.
@@ -71,8 +89,8 @@ impl Server {
             agent.close().await;
         }
         let agent = match &self.builder {
-            Some(builder) => builder().open(self.database()).await.unwrap(),
-            None => Config::read(&self.folder.path().join("glassbox.toml")).unwrap().open().await.unwrap(),
+            Some(builder) => builder().open(self.database.location.clone()).await.unwrap(),
+            None => Config::read(&self.database.folder.path().join("glassbox.toml")).unwrap().open().await.unwrap(),
         };
         let listener = self.listener.try_clone().unwrap().try_into().unwrap();
         let serving = tokio::spawn(glassbox::server::serve(listener, agent.clone(), Access::this_machine()));
@@ -83,8 +101,9 @@ impl Server {
         &self.running.as_ref().expect("the server is running").0
     }
 
+    /// The database's file, on SQLite.
     pub(crate) fn database(&self) -> PathBuf {
-        self.folder.path().join("glassbox.db")
+        self.database.folder.path().join("glassbox.db")
     }
 
     /// The conversation with this id, with none of its events read yet.
