@@ -3,6 +3,7 @@
 mod completions;
 mod init;
 mod logging;
+mod migrate;
 mod serve;
 
 use std::path::{Path, PathBuf};
@@ -32,6 +33,11 @@ enum Command {
     Serve,
     /// Write a settings file to start from
     Init,
+    /// Copy a stopped server's SQLite database to an empty PostgreSQL one, and verify the copy
+    MigrateTo {
+        /// postgres://USER@HOST/DATABASE. The password can be in it, or in PGPASSWORD
+        url: String,
+    },
     /// Print a shell's completions for this command
     Completions { shell: clap_complete::Shell },
 }
@@ -65,6 +71,7 @@ async fn run(Arguments { command, settings, .. }: Arguments) -> Outcome {
     match command.unwrap_or(Command::Serve) {
         Command::Serve => serve::run(settings.read()?).await,
         Command::Init => init::run(settings.file()),
+        Command::MigrateTo { url } => migrate::run(&settings.read()?, &url).await,
         Command::Completions { shell } => completions::run(shell),
     }
 }
