@@ -18,8 +18,9 @@ const FORMAT: &str = "glassbox/1";
 const MOST_TURNS: usize = 20_000;
 
 /// A conversation with all its branches, as clients see it: masked, and without its files.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Export {
+    #[schemars(extend("const" = FORMAT))]
     format: String,
     title: String,
     /// The newest turn of the branch on show.

@@ -12,6 +12,7 @@ pub const UI_CARD: &str = "ui";
 
 /// A tool call.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Call {
     /// Its id.
@@ -64,6 +65,7 @@ pub struct Call {
 
 /// The positions of the events that make up a call.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Marks {
     /// Its arguments.

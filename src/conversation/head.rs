@@ -11,6 +11,7 @@ use crate::protocol::{
 
 /// The part of the state that belongs to no one turn.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Head {
     /// The live run.
@@ -45,6 +46,7 @@ pub struct Head {
 
 /// A message that waits for its turn.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Queued {
     /// The run that will answer it.
     pub run_id: RunId,
@@ -59,6 +61,7 @@ pub struct Queued {
 
 /// A call in the background.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Background {
     /// The call.
     pub call_id: CallId,

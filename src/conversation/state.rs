@@ -13,6 +13,7 @@ pub const WINDOW: usize = 10;
 
 /// The state after some prefix of a log.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Conversation {
     /// The last event folded in.
     pub seq: Seq,
@@ -152,6 +153,7 @@ impl Conversation {
 
 /// A conversation in a list.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Listing {
     /// Its id.
     pub id: ConversationId,

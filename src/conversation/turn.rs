@@ -12,6 +12,7 @@ use crate::protocol::{
 
 /// A message and its answer. An approval or a retry adds another run to the same turn.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Turn {
     /// The position of the event that opened it.
     pub id: Seq,
@@ -33,6 +34,7 @@ pub struct Turn {
 
 /// What opens a turn.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
     /// A typed message.
@@ -55,6 +57,7 @@ pub enum Input {
 
 /// How a run ended.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Ending {
     /// Its status.
     pub status: RunStatus,
@@ -66,6 +69,7 @@ pub struct Ending {
 
 /// One thing that happened in a turn.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
     /// A model request. The parts up to the next one are its reply.
@@ -88,6 +92,7 @@ pub enum Part {
 
 /// A model request.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema), schemars(rename = "ModelStep"))]
 #[serde(default)]
 pub struct Step {
     /// The event that ended it, whether its reply was whole or not.
@@ -102,6 +107,7 @@ pub struct Step {
 
 /// Streamed text.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Prose {
     /// The text so far.
@@ -118,6 +124,7 @@ pub struct Prose {
 
 /// A line from Glassbox itself.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Notice {
     /// What it says.
     pub message: String,
@@ -127,6 +134,7 @@ pub struct Notice {
 
 /// A change in how the history is fitted to the model's window.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Fitted {
     /// What changed.
     pub change: FitChange,
@@ -136,6 +144,7 @@ pub struct Fitted {
 
 /// A component, and what became of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Shown {
     /// The component.
     pub component: Arc<Component>,
@@ -147,6 +156,7 @@ pub struct Shown {
 
 /// Who showed a component, and gets its answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Origin {
     /// The model.
@@ -159,6 +169,7 @@ pub enum Origin {
 
 /// A stage of a pipeline.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Stage {
     /// Its name.
     pub name: String,
@@ -174,6 +185,7 @@ pub struct Stage {
 
 /// A flow's part in a turn.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct FlowWork {
     /// The flow's name.
     pub name: String,

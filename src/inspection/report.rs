@@ -10,6 +10,7 @@ use crate::protocol::{CallStatus, Seq};
 
 /// A turn, as of a position in the log.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub(crate) struct Report {
     pub(crate) seq: Seq,
     /// The state that the turn's events are folded into.
@@ -32,6 +33,7 @@ pub(crate) struct Report {
 
 /// A request, call, stage or wait.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub(crate) struct Row {
     pub(crate) name: String,
     pub(crate) status: CallStatus,
@@ -47,6 +49,7 @@ pub(crate) struct Row {
 
 /// One phase of a row. Its place is in percentages of the axis.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub(crate) struct Bar {
     pub(crate) look: String,
     pub(crate) label: String,
@@ -57,6 +60,7 @@ pub(crate) struct Bar {
 
 /// An event.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub(crate) struct Line {
     pub(crate) seq: Seq,
     /// Since the turn began.
@@ -66,6 +70,8 @@ pub(crate) struct Line {
 
 /// Which half of a row's exchange.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Side {
     Sent,
     Received,
@@ -73,6 +79,7 @@ pub(crate) enum Side {
 
 /// What was sent, or what came back.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub(crate) struct Exchange {
     /// What isn't shown, and why.
     pub(crate) note: Option<String>,
@@ -85,6 +92,7 @@ pub(crate) struct Exchange {
 
 /// A text or a JSON value, under a heading.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub(crate) struct Block {
     pub(crate) label: String,
     pub(crate) value: Arc<Value>,

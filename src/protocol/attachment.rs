@@ -12,6 +12,7 @@ pub const MAX_UPLOAD: usize = 20 << 20;
 
 /// A stored file, as a message carries it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Attachment {
     /// What a command names it by.
     pub id: String,
@@ -33,6 +34,7 @@ pub struct Attachment {
 
 /// What an attachment is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum AttachmentKind {
     /// A PNG, JPEG or WebP image.
@@ -45,6 +47,7 @@ pub enum AttachmentKind {
 
 /// Names an uploaded file in a command. The server looks up the rest.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct FileReference {
     /// The `id` that its upload gave.
     pub id: String,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// A source of tools, such as an MCP server.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct SourceListing {
     /// Its name in the settings.
     pub name: String,
@@ -15,6 +16,7 @@ pub struct SourceListing {
 
 /// A tool or a flow.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ToolListing {
     /// Names it for good, whichever other tools there are.
     pub id: String,
@@ -30,6 +32,7 @@ pub struct ToolListing {
 
 /// A button that begins a conversation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub(crate) struct Starter {
     pub(crate) label: String,
     /// The message that it sends.
@@ -38,6 +41,7 @@ pub(crate) struct Starter {
 
 /// How a source of tools is doing.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Health {
     /// Whether its tools can be called.
     pub state: HealthState,
@@ -53,6 +57,7 @@ pub struct Health {
 
 /// Whether a source's tools can be called.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HealthState {
     /// Not yet.

@@ -10,6 +10,7 @@ pub const MAX_MESSAGE_CHARS: usize = 200_000;
 
 /// An intent. The server checks it against the log before anything happens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 #[allow(missing_docs)]
 #[non_exhaustive]
@@ -69,6 +70,7 @@ impl Command {
 
 /// An answer to a request for approval.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Decision {
     /// Run the call.
@@ -90,6 +92,7 @@ pub enum Decision {
 
 /// Where to read what a command led to.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Accepted {
     /// The run that the command started, queued or steered, if any.

@@ -7,6 +7,7 @@ use super::Seq;
 /// What the model gets in place of the whole history. It changes only when the window fills, so that requests keep
 /// the same beginning for providers' caches.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Fit {
     /// Tool results from before this position are cut short.
@@ -21,6 +22,7 @@ pub struct Fit {
 
 /// The most that a new [`Fit`] changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FitChange {
     /// The model refused a request as too long, so its window is taken to be smaller.
@@ -33,6 +35,7 @@ pub enum FitChange {
 
 /// How much of the model's window a request takes, in tokens.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Fullness {
     /// Reckoned from its text.

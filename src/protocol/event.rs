@@ -16,6 +16,7 @@ pub type Seq = u64;
 
 /// One fact in a conversation's log. All of it may be shown to the conversation's owner.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Event {
     /// Its position.
     pub seq: Seq,
@@ -28,8 +29,9 @@ pub struct Event {
     pub body: Body,
 }
 
-/// What happened. `docs/http.md` describes each field.
+/// What happened.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 #[allow(missing_docs)]
 #[non_exhaustive]
@@ -159,11 +161,13 @@ pub enum Body {
     },
     /// A type from a later version.
     #[serde(other)]
+    #[cfg_attr(feature = "ssr", schemars(skip))]
     Unknown,
 }
 
 /// A change in a call's status or progress.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct StatusUpdate {
     /// The call.
     pub call_id: CallId,
@@ -182,6 +186,7 @@ pub struct StatusUpdate {
 
 /// Where a call stands.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CallStatus {
     /// Being written by the model, or about to run.
@@ -205,6 +210,7 @@ pub enum CallStatus {
 
 /// How a run ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {
     /// With an answer.
@@ -221,6 +227,7 @@ pub enum RunStatus {
 
 /// Where a stage of a pipeline stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum StageStatus {
     /// Under way.
@@ -233,6 +240,7 @@ pub enum StageStatus {
 
 /// What [`Command::Resume`](super::Command::Resume) would do after a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Resumable {
     /// Try the failed step again.
@@ -243,6 +251,7 @@ pub enum Resumable {
 
 /// The next attempt at a model request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Retry {
     /// Which retry it is, from 1.
     pub number: u8,
@@ -254,6 +263,7 @@ pub struct Retry {
 
 /// Token counts of one model request.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Usage {
     /// Tokens sent, cached ones included.
     pub input_tokens: u64,

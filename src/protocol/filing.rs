@@ -6,6 +6,7 @@ use super::{ConversationId, Seq};
 
 /// A change to how a conversation is kept. What it leaves out stays as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Filing {
     /// Its name in the list.
@@ -24,6 +25,7 @@ pub struct Filing {
 
 /// A place that a search found.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct Hit {
     /// The conversation.
     pub id: ConversationId,

@@ -9,6 +9,7 @@ use super::ReplyContext;
 
 /// Where a flow stands.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct FlowPosition {
     /// Its stage.
     pub stage: Value,
@@ -22,6 +23,7 @@ pub struct FlowPosition {
 
 /// A language that the built-in flows speak.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub enum Language {
     /// English, and any language that isn't Chinese.
     #[default]
@@ -44,6 +46,7 @@ impl Language {
 
 /// How a flow is entered.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum FlowEntry {
     /// From the start, with what was typed.

@@ -7,15 +7,18 @@ use serde::{Deserialize, Serialize};
 
 /// Names a conversation among its owner's: 1 to 128 of `A-Za-z0-9_-`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema), schemars(inline, extend("pattern" = "^[A-Za-z0-9_-]{1,128}$")))]
 #[serde(try_from = "String")]
 pub struct ConversationId(Arc<str>);
 
 /// Names one run of the agent. A queued message already carries the id of the run that will answer it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema), schemars(inline))]
 pub struct RunId(Arc<str>);
 
 /// Names one tool call, whatever id the provider gave it.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema), schemars(inline))]
 pub struct CallId(Arc<str>);
 
 /// A conversation id of the wrong shape.

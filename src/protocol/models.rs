@@ -6,6 +6,7 @@ use super::{Health, Provider};
 
 /// A model that a conversation can choose. It never holds a key.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ModelListing {
     /// Names it for good.
     pub id: String,
@@ -32,6 +33,7 @@ impl ModelListing {
 
 /// All that describes a stored model, but for its key.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ModelSettings {
     /// The API that it speaks.
     pub provider: Provider,
@@ -45,6 +47,7 @@ pub struct ModelSettings {
 
 /// A model to save or to test.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct ModelDraft {
     /// The stored model that it replaces, if any.
     pub id: Option<String>,
@@ -56,6 +59,7 @@ pub struct ModelDraft {
 
 /// What becomes of a model's key.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum KeyEdit {
     /// The stored one stays, if there is one. This is refused if the address has changed.
@@ -68,6 +72,7 @@ pub enum KeyEdit {
 
 /// A change to the stored models.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ModelEdit {
     /// Adds or replaces one.
@@ -80,6 +85,7 @@ pub enum ModelEdit {
 
 /// What a model is used for without being chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ModelRole {
     /// It answers in conversations that have chosen none.
@@ -90,6 +96,7 @@ pub enum ModelRole {
 
 /// A model that a server offers.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 pub struct OfferedModel {
     /// Its name.
     pub name: String,
@@ -99,6 +106,7 @@ pub struct OfferedModel {
 
 /// What a test showed of a model that answered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ToolUse {
     /// It called the tool that it was asked to.

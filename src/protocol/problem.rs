@@ -8,6 +8,7 @@ use super::Faults;
 
 /// A refusal, in the shape of `application/problem+json`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[error("{detail}")]
 pub struct Problem {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How Glassbox talks to a model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Provider {
     /// OpenAI's Responses API.

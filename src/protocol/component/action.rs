@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 /// An answer to a component.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Action {
     /// The component's `type`.
@@ -20,6 +21,7 @@ pub struct Action {
 
 /// What a person did. [`ComponentKind::accept`](super::ComponentKind::accept) checks it against what was offered.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Payload {
     /// Chose from a selection.
@@ -53,6 +55,7 @@ pub enum Payload {
 
 /// The ids chosen from a selection. Once accepted, it is `Many` exactly when the selection allows many.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum Selected {
     /// One id.
@@ -63,6 +66,7 @@ pub enum Selected {
 
 /// Whether a component can still be answered.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ComponentState {
     /// It awaits an answer.

@@ -23,14 +23,14 @@ pub struct Card {
     pub subtitle: Option<String>,
     /// An emoji or an icon's name.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub icon: Option<String>,
     /// Its values.
     #[serde(default)]
     pub fields: Vec<CardField>,
     /// What can be done with it.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub actions: Vec<Button>,
 }
 
@@ -76,7 +76,7 @@ pub struct Steps {
     pub steps: Vec<Step>,
     /// The stage that the process is at, from 0. One past the last means that it is over.
     #[serde(default)]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub current_step: usize,
 }
 

@@ -29,6 +29,8 @@ pub use display::{Card, CardField, CardFieldKind, Step, StepStatus, Steps, Text}
 pub(crate) use form::read_number;
 pub use form::{Field, FieldKind, Form, form_arguments};
 #[cfg(feature = "ssr")]
+pub(crate) use generated::FOR_MODELS;
+#[cfg(feature = "ssr")]
 pub use generated::{COMPONENTS_GUIDE, components_schema, read_components};
 pub use question::{ActionButtons, Button, ButtonLayout, ButtonVariant, Choice, Confirmation, Selection, SummaryItem};
 pub use reply::{Reply, ReplyContext};
@@ -37,14 +39,16 @@ use serde_json::{Map, Value};
 
 use super::CallId;
 
-/// One component of a reply. Any JSON reads as one: what is not understood becomes [`ComponentKind::Unknown`].
+/// One component of a reply. Any JSON reads as one: what is not understood is kept as an unknown kind.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(from = "Value")]
 pub struct Component {
     /// Given by the server, and empty until then.
     pub id: String,
     /// Its type and content.
     #[serde(flatten)]
+    #[cfg_attr(feature = "ssr", schemars(schema_with = "generated::any_kind_schema"))]
     pub kind: ComponentKind,
     /// Where its data came from, if a model asked for it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,6 +97,7 @@ pub struct UnknownComponent {
 
 /// Where the data in a card, table or chart came from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Source {
     /// The server filled it in from a tool's result.

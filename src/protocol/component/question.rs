@@ -13,7 +13,7 @@ pub struct Selection {
     pub title: String,
     /// A line under it.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub description: Option<String>,
     /// Two or more options.
     pub options: Vec<Choice>,
@@ -39,7 +39,7 @@ pub struct Choice {
     pub icon: Option<String>,
     /// Whether it is shown but can't be chosen.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub disabled: bool,
 }
 
@@ -58,11 +58,11 @@ pub struct Confirmation {
     pub warning: Option<String>,
     /// Replaces "Confirm".
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub confirm_label: Option<String>,
     /// Replaces "Cancel".
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub cancel_label: Option<String>,
 }
 
@@ -82,13 +82,13 @@ pub struct SummaryItem {
 pub struct ActionButtons {
     /// A line above the buttons.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub title: Option<String>,
     /// One or more buttons.
     pub buttons: Vec<Button>,
     /// How they are arranged.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub layout: ButtonLayout,
 }
 
@@ -102,7 +102,7 @@ pub struct Button {
     pub label: String,
     /// An emoji or an icon's name.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub icon: Option<String>,
     /// How much it stands out.
     #[serde(default)]

@@ -7,6 +7,7 @@ use super::{Component, plain_text};
 
 /// A message and its components. One of an unknown version reads as its message alone.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(from = "Map<String, Value>")]
 pub struct Reply {
     /// The protocol's version.
@@ -21,6 +22,7 @@ pub struct Reply {
 
 /// The state of the flow under way.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ReplyContext {
     /// The flow's stage, if there is a flow.

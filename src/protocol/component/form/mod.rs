@@ -23,17 +23,17 @@ pub struct Form {
     pub title: String,
     /// A line under the title.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub description: Option<String>,
     /// The fields, in order.
     pub fields: Vec<Field>,
     /// Replaces "Submit".
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub submit_label: Option<String>,
     /// Replaces "Cancel".
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub cancel_label: Option<String>,
 }
 
@@ -54,45 +54,45 @@ pub struct Field {
     pub required: bool,
     /// What a select, multi-select or radio field offers.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(with = "Vec<String>"))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = { "type": "array", "items": { "type": "string" } })))]
     pub options: Vec<Choice>,
     /// What it holds at first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub value: Option<Value>,
     /// An example, shown while it is empty.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub placeholder: Option<String>,
     /// A line of help.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub description: Option<String>,
     /// The least number or the earliest date.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(with = "Option<f64>"))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = { "type": "number" })))]
     pub min: Option<Value>,
     /// The greatest number or the latest date.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(with = "Option<f64>"))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = { "type": "number" })))]
     pub max: Option<Value>,
     /// The fewest characters, or choices of a multi-select.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub min_length: Option<usize>,
     /// The most characters, or choices of a multi-select.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub max_length: Option<usize>,
     /// A regular expression that the whole text must match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub pattern: Option<String>,
     /// Whether a number must be whole.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub integer: bool,
     /// Whether the text must be JSON.
     #[serde(default, skip_serializing_if = "is_default")]
-    #[cfg_attr(feature = "ssr", schemars(skip))]
+    #[cfg_attr(feature = "ssr", schemars(extend("x-for-models" = false)))]
     pub json: bool,
 }
 

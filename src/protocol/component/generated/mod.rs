@@ -6,6 +6,8 @@ mod tidy;
 
 use std::sync::Arc;
 
+pub(crate) use schema::FOR_MODELS;
+pub(super) use schema::any_kind_schema;
 pub use schema::{COMPONENTS_GUIDE, components_schema};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};

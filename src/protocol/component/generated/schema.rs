@@ -1,6 +1,7 @@
-//! What a model is told about components.
+//! What a model is told about components, and how that differs from their whole schema.
 
 use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::MOST_COMPONENTS;
@@ -12,6 +13,9 @@ confirmation before a consequential act; card for one record; table for many; ch
 action_buttons for what to do next. To show a tool's result in a card, table or chart, don't copy it: set bind to its \
 call_id and a path such as \"items\", and name the keys to show in fields, columns or series.";
 
+/// Marks a property that models aren't told of (`false`), or are given a simpler schema for.
+pub(crate) const FOR_MODELS: &str = "x-for-models";
+
 /// The JSON Schema of an array of components, for a model to fill.
 ///
 /// It is derived from [`ComponentKind`], less the rarer properties, and keeps to the keywords that every provider
@@ -19,9 +23,26 @@ call_id and a path such as \"items\", and name the keys to show in fields, colum
 pub fn components_schema() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
     let derived = settings.into_generator().into_root_schema_for::<ComponentKind>().to_value();
-    let branches = derived["oneOf"].as_array().or(derived["anyOf"].as_array());
-    let kinds: Vec<_> = branches.into_iter().flatten().map(component).collect();
+    let kinds: Vec<_> = branches(&derived).iter().map(component).collect();
     json!({ "type": "array", "maxItems": MOST_COMPONENTS, "items": { "anyOf": kinds } })
+}
+
+/// The schema of each known kind, or else of an object with any other `type`.
+pub(in crate::protocol::component) fn any_kind_schema(generator: &mut SchemaGenerator) -> Schema {
+    let derived = ComponentKind::json_schema(generator).to_value();
+    let mut kinds = branches(&derived).to_vec();
+    let known: Vec<_> = kinds.iter().map(|kind| &kind["properties"]["type"]["const"]).collect();
+    kinds.push(json!({
+        "description": "A type that an app or a later version adds.",
+        "type": "object",
+        "properties": { "type": { "type": "string", "not": { "enum": known } } },
+        "required": ["type"],
+    }));
+    json_schema!({ "oneOf": kinds })
+}
+
+fn branches(derived: &Value) -> &[Value] {
+    derived["oneOf"].as_array().or(derived["anyOf"].as_array()).map_or(&[], Vec::as_slice)
 }
 
 fn component(derived: &Value) -> Value {
@@ -40,6 +61,7 @@ fn component(derived: &Value) -> Value {
 }
 
 fn compact(derived: &Value) -> Value {
+    let derived = derived.get(FOR_MODELS).unwrap_or(derived);
     let constants: Vec<_> = constants(derived);
     if !constants.is_empty() {
         return json!({ "type": "string", "enum": constants });
@@ -48,7 +70,8 @@ fn compact(derived: &Value) -> Value {
     let name = derived["type"].as_str().or(derived["type"][0].as_str()).unwrap_or("string");
     let mut schema = json!({ "type": name });
     if let Some(properties) = derived["properties"].as_object() {
-        schema["properties"] = Map::from_iter(properties.iter().map(|(key, it)| (key.clone(), compact(it)))).into();
+        let told = properties.iter().filter(|(_, property)| property[FOR_MODELS] != false);
+        schema["properties"] = Map::from_iter(told.map(|(key, it)| (key.clone(), compact(it)))).into();
     }
     if let Some(required) = derived.get("required") {
         schema["required"] = required.clone();
