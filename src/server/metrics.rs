@@ -1,16 +1,16 @@
 //! `/metrics`, for Prometheus.
 
-use axum::Router;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
-use axum::routing::get;
 
-use super::Door;
+use super::{Door, Operation};
 
-pub(super) fn routes() -> Router {
-    Router::new().route("/metrics", get(metrics))
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+pub(super) fn operations() -> Vec<Operation> {
+    vec![Operation::get("/metrics", metrics).named("getMetrics", "Metrics, for Prometheus").reply_in(OPEN_METRICS)]
 }
 
 async fn metrics(door: Door) -> impl IntoResponse {
-    ([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], door.agent.metrics())
+    ([(CONTENT_TYPE, OPEN_METRICS)], door.agent.metrics())
 }

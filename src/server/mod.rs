@@ -4,11 +4,14 @@ mod access;
 mod api;
 #[cfg(feature = "bundle")]
 mod assets;
+mod catalog;
 pub(crate) mod feed;
 mod files;
 mod guard;
+mod inspector;
 mod library;
 mod metrics;
+mod openapi;
 #[cfg(feature = "bundle")]
 mod page;
 #[cfg(feature = "bundle")]
@@ -19,12 +22,12 @@ mod ui_chat;
 
 use std::net::SocketAddr;
 
-use axum::extract::{FromRequestParts, Request, State};
+use axum::extract::{FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
-use axum::routing::{get, post};
+use axum::routing::post;
 use axum::serve::ListenerExt;
-use axum::{Router, middleware};
+use axum::{Extension, Router, middleware};
 use leptos::prelude::provide_context;
 use tokio::net::{TcpListener, TcpSocket};
 
@@ -33,13 +36,13 @@ use crate::protocol::{ConversationId, Problem};
 pub use crate::store::User;
 use crate::store::{Key, Owner};
 pub use access::Access;
+use openapi::Operation;
 
 /// What a request is served with: the agent, and who is asking.
 #[derive(Clone)]
 pub(crate) struct Door {
     pub(crate) agent: Agent,
     pub(crate) owner: Owner,
-    #[allow(dead_code, reason = "no route asks for more than the owner yet")]
     pub(crate) user: User,
     pub(crate) seats: feed::Seats,
 }
@@ -57,6 +60,12 @@ pub enum ListenError {
 }
 
 impl Door {
+    /// The agent, for what only an administrator may do.
+    pub(crate) fn administer(&self) -> Result<&Agent, Problem> {
+        let refused = || Problem::new(403, "Only an administrator can do that.");
+        self.user.is_administrator.then_some(&self.agent).ok_or_else(refused)
+    }
+
     pub(crate) fn key(&self, id: ConversationId) -> Key {
         Key { owner: self.owner.clone(), id }
     }
@@ -96,14 +105,8 @@ pub async fn serve(listener: TcpListener, agent: Agent, access: Access) -> std::
 /// All of the agent's routes, for those whom `access` lets in. It may be nested under any path.
 pub fn router(agent: Agent, access: Access) -> Router {
     let gate = guard::Gate { agent: agent.clone(), access, seats: feed::Seats::default() };
-    let for_users = api::routes()
-        .merge(ui_chat::routes())
-        .merge(library::routes())
-        .merge(metrics::routes())
-        .route("/api/conversations/{id}/files", post(files::upload))
-        .route("/api/files/{hash}/{name}", get(files::file))
-        .route("/api/page/{function}", post(server_function));
-    let for_anyone = Router::new();
+    let (for_users, for_anyone) = openapi::routes();
+    let for_users = for_users.route("/api/page/{function}", post(server_function));
     #[cfg(feature = "bundle")]
     let (for_users, for_anyone) = (for_users.merge(page::routes()), for_anyone.merge(assets::routes()));
     for_users
@@ -112,11 +115,16 @@ pub fn router(agent: Agent, access: Access) -> Router {
         .merge(for_anyone)
         .method_not_allowed_fallback(async || Problem::new(405, "This address doesn't take that method."))
         .layer(middleware::from_fn_with_state(gate, guard::guard))
-        .route("/healthz", get(health).with_state(agent))
+        .merge(health().add_to(Router::new()).layer(Extension(agent)))
 }
 
-async fn health(State(agent): State<Agent>) -> Result<&'static str, Problem> {
-    agent.trouble().borrow().clone().map_or(Ok("ok"), Err)
+/// Stands outside the guard, since a load balancer's probe names any host.
+fn health() -> Operation {
+    let check = async |Extension(agent): Extension<Agent>| agent.trouble().borrow().clone().map_or(Ok("ok"), Err);
+    Operation::get("/healthz", check)
+        .named("checkHealth", "`ok`, or 503 while the database takes no writes")
+        .for_anyone()
+        .reply_in("text/plain; charset=utf-8")
 }
 
 async fn server_function(door: Door, request: Request) -> impl IntoResponse {

@@ -8,15 +8,18 @@ use serde::Serialize;
 
 use crate::protocol::Problem;
 
+/// A refusal, as `application/problem+json`.
+#[derive(Serialize, schemars::JsonSchema)]
+#[schemars(rename = "Problem")]
+pub(super) struct Titled<'a> {
+    /// The name of its status.
+    title: Option<&'a str>,
+    #[serde(flatten)]
+    problem: &'a Problem,
+}
+
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        #[derive(Serialize)]
-        struct Titled<'a> {
-            title: Option<&'a str>,
-            #[serde(flatten)]
-            problem: &'a Problem,
-        }
-
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let retry_after = self.retry_after.map(|seconds| [(header::RETRY_AFTER, seconds)]);
         let body = Json(Titled { title: status.canonical_reason(), problem: &self });

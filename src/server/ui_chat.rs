@@ -1,13 +1,15 @@
 //! The API for clients that don't stream: one request, and one reply when the run ends or waits.
 
+use std::sync::Arc;
+
+use axum::Json;
 use axum::extract::rejection::JsonRejection;
-use axum::routing::post;
-use axum::{Json, Router};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Door;
 use super::feed::run_events;
+use super::{Door, Operation};
 use crate::conversation::{Call, Conversation, Origin};
 use crate::protocol::{
     Action, Body, CallId, CallStatus, Command, Component, Confirmation, ConversationId, Decision, Payload, Problem,
@@ -18,11 +20,22 @@ use crate::store::Key;
 /// Begins the id of a confirmation that stands for a call's approval.
 const APPROVAL: &str = "approval-";
 
-pub(super) fn routes() -> Router {
-    Router::new().route("/api/ui-chat/chat", post(chat)).route("/api/ui-chat/action", post(action))
+pub(super) fn operations() -> Vec<Operation> {
+    vec![
+        Operation::post("/api/ui-chat/chat", chat)
+            .named("chat", "Send a message, and wait until its run ends or needs an answer")
+            .body::<Said>()
+            .reply::<Outcome>(),
+        Operation::post("/api/ui-chat/action", action)
+            .named("act", "Answer a component, and wait likewise")
+            .note("A call that waits for approval comes as a `confirmation`, and is answered as one.")
+            .body::<Done>()
+            .reply::<Outcome>(),
+    ]
 }
 
-#[derive(Deserialize)]
+/// A message.
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Said {
     session_id: ConversationId,
@@ -30,7 +43,8 @@ struct Said {
     input: String,
 }
 
-#[derive(Deserialize)]
+/// An answer to a component.
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Done {
     session_id: ConversationId,
@@ -38,15 +52,28 @@ struct Done {
     action: Action,
 }
 
-/// A [`Reply`], with what the page would show around it.
-#[derive(Serialize)]
+/// A reply, with what the page would show around it.
+#[derive(Serialize, JsonSchema)]
 struct Outcome {
     #[serde(flatten)]
     reply: Reply,
     status: RunStatus,
+    /// Why the run failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
-    calls: Vec<Value>,
+    calls: Vec<CallReport>,
+}
+
+/// One of a run's calls.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct CallReport {
+    call_id: CallId,
+    name: String,
+    arguments: Option<Arc<Value>>,
+    status: CallStatus,
+    message: Option<String>,
+    result: Option<Arc<Value>>,
 }
 
 async fn chat(door: Door, body: Result<Json<Said>, JsonRejection>) -> Result<Json<Outcome>, Problem> {
@@ -132,8 +159,9 @@ impl Gathered {
     }
 }
 
-fn report(Call { id, name, arguments, status, message, result, .. }: &Call) -> Value {
-    serde_json::json!({ "callId": id, "name": name, "arguments": arguments, "status": status, "message": message, "result": result })
+fn report(call: &Call) -> CallReport {
+    let Call { id, name, arguments, status, message, result, .. } = call.clone();
+    CallReport { call_id: id, name, arguments, status, message, result }
 }
 
 fn awaiting_approval(state: &Conversation) -> impl DoubleEndedIterator<Item = &Call> {

@@ -3,6 +3,7 @@
 mod chat;
 mod database;
 mod person;
+mod schema;
 mod script;
 mod server;
 

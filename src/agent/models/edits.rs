@@ -8,8 +8,8 @@ use crate::store::{ModelChange, StoredModel};
 const MOST_MODELS: usize = 100;
 
 impl Agent {
-    /// Stores a change to the models, which holds from the next request on.
-    pub async fn edit_models(&self, edit: ModelEdit) -> Result<(), Problem> {
+    /// Stores a change to the models, which holds from the next request on. Gives the id of a model that it saves.
+    pub async fn edit_models(&self, edit: ModelEdit) -> Result<Option<String>, Problem> {
         let Self(agent) = self.clone();
         // In a task of its own, so that a caller who hangs up can't leave a change stored but not in use.
         let editing = tokio::spawn(async move {
@@ -17,8 +17,9 @@ impl Agent {
             let _editing = agent.models.editing.lock().await;
             let change = agent.models.change(edit)?;
             agent.store.change_models(change.clone()).await?;
+            let saved = if let ModelChange::Put(model) = &change { Some(model.id.clone()) } else { None };
             agent.models.apply(change);
-            Ok(())
+            Ok(saved)
         });
         editing.await.map_err(|_| Problem::new(500, "The change failed. The server's log says why."))?
     }

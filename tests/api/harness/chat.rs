@@ -164,6 +164,7 @@ impl Events {
                 Some(data) => {
                     let event: Value = serde_json::from_str(data).unwrap();
                     assert_eq!(field("id: "), Some(&*event["seq"].to_string()));
+                    super::schema::check_event(self.response.url(), &event).await;
                     return Some(event);
                 }
             }
