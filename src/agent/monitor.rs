@@ -156,8 +156,9 @@ mod tests {
     fn names_beyond_the_most_share_one_series() {
         let monitor = Monitor::new();
         (0..1000).chain([0]).for_each(|number| monitor.first_token(&format!("model {number}"), Duration::ZERO));
-        let count = |model: &str| monitor.first_token.get(&[("model", model.into())]).map(|series| series.count());
-        assert_eq!(monitor.first_token.len(), MOST_NAMES + 1);
-        assert_eq!([count("model 0"), count("other")], [Some(2), Some(1000 - MOST_NAMES as u64)]);
+        let mut text = String::new();
+        encode(&mut text, &monitor.registry).unwrap();
+        assert_eq!(text.matches("first_token_seconds_count").count(), MOST_NAMES + 1);
+        assert!(text.contains("_count{model=\"model 0\"} 2\n") && text.contains("_count{model=\"other\"} 744\n"));
     }
 }
