@@ -150,15 +150,18 @@ test('a live run grows in the inspector, and the chat asks for none of it', asyn
 test('an old step shows the messages that it was sent, summary and all', async ({ page, services, request }) => {
   const steps: { turn: number; messages: (string | null)[] }[] = [];
   let summarised = 0;
+  let summary = { turn: 0, input: '' };
   for (let number = 0; number < 26; number++) {
-    const message = `Message ${number}. ${'word '.repeat(300)}`;
+    const message = `Message ${number}. ${number ? '' : 'password: hunter2hunter2 '}${'word '.repeat(300)}`;
     const answer = request.post('/chat/stream', { data: { sessionId: 'long', message } });
     let step = await services.model();
+    const input = step.body.tools ? '' : step.last;
     for (; !step.body.tools; step = await services.model()) {
       step.say(`Notes ${++summarised}.`).end();
     }
     step.say(`Answer ${number}.`).end();
     const turn = Number(/"seq":(\d+)[^\n]*"user_message"/.exec(await (await answer).text())?.[1]);
+    if (input && !summary.turn) summary = { turn, input };
     steps.push({ turn, messages: step.body.messages.slice(1).map(({ content }) => content) });
   }
   expect(summarised).toBeGreaterThan(1);
@@ -169,6 +172,12 @@ test('an old step shows the messages that it was sent, summary and all', async (
     if (messages.length > 20) await sent.getByText('Show earlier messages').click();
     await expect(sent.locator('.gb-json-text')).toHaveText(messages.map(String));
   }
+
+  await open(page, `/c/long/inspect/${summary.turn}`);
+  const row = (await rows(page).allInnerTexts()).findIndex((text) => text.includes('Summary by'));
+  const sent = (await show(page, row, 'Sent')).locator('.gb-json-text');
+  await expect(sent).toContainText(summary.input.slice(0, 300).replace('hunter2hunter2', '[masked]'));
+  await expect(await show(page, row, 'Received')).toContainText('Notes 1.');
 });
 
 test('each branch shows its own history', async ({ page, services }) => {

@@ -157,6 +157,14 @@ test.describe('with a model and Jira', () => {
     await expect(page.locator('.gb-scroll').getByText('The analysis is saved')).toBeVisible();
     await idle(page);
 
+    await page.getByRole('link', { name: 'Inspect' }).nth(-2).click();
+    await page.locator('.gb-waterfall tbody tr', { hasText: 'scripted' }).first().click();
+    await button(page, 'Sent').click();
+    await expect(page.locator('.gb-details')).toContainText('Import orders');
+    await button(page, 'Received').click();
+    await expect(page.locator('.gb-details')).toContainText('Less typing');
+    await page.goBack();
+
     await offered(page, 'Sync to Jira').click();
     await expect(offered(page, 'Approve')).toBeVisible();
     expect(services.unanswered).toEqual([]);

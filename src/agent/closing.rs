@@ -43,7 +43,7 @@ impl Agent {
         let step = state.turns.last().and_then(|turn| turn.last_step().first());
         if matches!(step, Some(Part::Step(step)) if step.end.is_none()) {
             bodies.push(match cause {
-                Cause::Stop | Cause::NewMessage => Body::StepFinished { answered: false, usage: None },
+                Cause::Stop | Cause::NewMessage => Body::StepFinished { answered: false, usage: None, text: None },
                 Cause::Restart | Cause::GivenUp => {
                     Body::StepAbandoned { message: "The server stopped.".into(), retry: None }
                 }

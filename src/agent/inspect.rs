@@ -41,15 +41,15 @@ impl Agent {
         let recording = self.recording(&log, turn).await?;
         match recording.look_up(row, side).ok_or_else(|| Problem::new(404, "There is no such request or call."))? {
             Lookup::Found(exchange) => Ok(exchange),
-            Lookup::Request { seq, prompt, tools, unkept, window, fitted } => {
-                let messages = match unkept {
-                    None => {
-                        self.messages(&log, recording.state_at(seq).turns, fit(&log, fitted).await?, window).await?
-                    }
-                    Some(_) => Vec::new(),
-                };
+            Lookup::Reply { blocks, text } => Ok(Exchange::of_reply(blocks, self.kept(key, &text).await?)),
+            Lookup::Request { prompt, messages: Some(copy), .. } => {
+                Ok(Exchange::of_copy(&self.kept(key, &prompt).await?, &self.kept(key, &copy).await?))
+            }
+            Lookup::Request { seq, prompt, tools, messages: None, window, fitted } => {
+                let messages =
+                    self.messages(&log, recording.state_at(seq).turns, fit(&log, fitted).await?, window).await?;
                 let (prompt, tools) = (self.kept(key, &prompt).await?, self.kept(key, &tools).await?);
-                Ok(Exchange { note: unkept.map(Into::into), ..Exchange::of_request(&prompt, &tools, &messages, limit) })
+                Ok(Exchange::of_request(&prompt, &tools, &messages, limit))
             }
         }
     }

@@ -11,9 +11,11 @@ use super::closing::Cause;
 use super::models::Serving;
 use super::run::Run;
 use super::veil::Veil;
+use crate::file::File;
+use crate::inspection::Exchange;
 use crate::model::{Chunk, Ending, Message, ModelError, OfferedTool, Reply, Request, UI_TOOL};
 use crate::protocol::{Body, HealthState, Resumable, Retry};
-use crate::store::Entry;
+use crate::store::{Entry, Write};
 use crate::tools::{ArgumentStream, TextStream};
 
 const RETRIES: u8 = 4;
@@ -137,9 +139,18 @@ impl Run {
         };
         let tools = if serving.takes_tools { tools } else { Vec::new() };
         let kept = &self.agent.0.prompt;
+        let (prompt, copy) = match purpose {
+            Purpose::Conversation => (kept.keep(&self.log, system.clone()), None),
+            // A flow may have put anything in its instructions, so they too go when the conversation does.
+            _ => {
+                let copy = Exchange::copy_of(&messages, |text| veil.all.text(text));
+                (self.keep(veil.all.text(&system)), Some(self.keep(copy)))
+            }
+        };
         self.append(Body::StepStarted {
             model: model.name().to_owned(),
-            prompt: kept.keep(&self.log, system.clone()),
+            prompt,
+            messages: copy,
             tools: kept.keep(&self.log, serde_json::to_vec(&tools).unwrap_or_default()),
             fullness,
             fitted: fullness.and_then(|_| self.log.read(|state| state.head.fitted)),
@@ -147,6 +158,14 @@ impl Run {
         let request = Request { system: &system, messages: &messages, tools: &tools, output: output.as_ref() };
         let sent = Instant::now();
         Ok((self.ask(model, request).await?, veil, sent))
+    }
+
+    /// Stores a text with the conversation, for the inspector, and gives its hash.
+    fn keep(&self, text: String) -> String {
+        let file = File::new("text/plain", text);
+        let hash = file.hash.clone();
+        self.log.write(Write::File(file));
+        hash
     }
 
     async fn relay(
@@ -180,7 +199,9 @@ impl Run {
                 Chunk::End { ending, usage, replay } => {
                     drop(reply);
                     self.agent.0.monitor.tokens(model, usage);
-                    let finished = self.entry(Body::StepFinished { answered: false, usage }).with_private(replay);
+                    let copy = (is_quiet && has_text).then(|| self.keep(veil.all.text(&text)));
+                    let finished =
+                        self.entry(Body::StepFinished { answered: false, usage, text: copy }).with_private(replay);
                     let (message, resumable) = match if is_summary { Ending::Complete } else { ending } {
                         Ending::Complete => {
                             relay.flush();

@@ -4,31 +4,29 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::span::{Purpose, Span, Subject};
+use super::span::{Span, Subject};
 use super::timeline::Timeline;
 use super::{Block, Exchange, Recording, Side};
 use crate::conversation::{Call, Part};
 use crate::model::Message;
 use crate::protocol::{Body, Seq};
 
-const STAGE_INPUT: &str = "The stage's input isn't kept. The flow made it, and it may hold unmasked values.";
-const SUMMARY_INPUT: &str =
-    "The text to summarise isn't kept. It was a piece of the older turns, with the notes so far.";
-const STAGE_OUTPUT: &str = "No text is kept. A stage that asks for JSON gives its reply to the flow alone.";
-const SUMMARY_OUTPUT: &str =
-    "The reply isn't kept by itself. The whole summary is the first message of the next request.";
-
-/// An exchange, or what to make one from.
+/// An exchange, or what to make one from. The strings are the hashes of stored files.
 pub(crate) enum Lookup {
     Found(Exchange),
-    /// The request that began at `seq`, with the hashes of its files. It has a history unless `unkept` says why not.
+    /// The request that began at `seq`. Without `messages`, it had the conversation's history.
     Request {
         seq: Seq,
         prompt: String,
         tools: String,
+        messages: Option<String>,
         window: Option<u32>,
         fitted: Option<Seq>,
-        unkept: Option<&'static str>,
+    },
+    /// A reply whose text is not in the log.
+    Reply {
+        blocks: Vec<Block>,
+        text: String,
     },
 }
 
@@ -36,42 +34,31 @@ impl Recording {
     pub(crate) fn look_up(&self, row: usize, side: Side) -> Option<Lookup> {
         let Span { subject, first, end, .. } = Timeline::of(&self.events).spans.into_iter().nth(row)?;
         let state = || self.state_at(end.map_or(Seq::MAX, |(seq, _)| seq));
-        let (blocks, note) = match (subject, side) {
-            (Subject::Request { purpose, .. }, Side::Sent) => {
-                let Body::StepStarted { prompt, tools, fullness, fitted, .. } = self.until(first).last()?.body.clone()
+        let blocks = match (subject, side) {
+            (Subject::Request { .. }, Side::Sent) => {
+                let Body::StepStarted { prompt, tools, messages, fullness, fitted, .. } =
+                    self.until(first).last()?.body.clone()
                 else {
                     return None;
                 };
-                let unkept = match purpose {
-                    Purpose::Conversation => None,
-                    Purpose::Stage => Some(STAGE_INPUT),
-                    Purpose::Summary => Some(SUMMARY_INPUT),
-                };
-                return Some(Lookup::Request {
-                    seq: first,
-                    prompt,
-                    tools,
-                    window: fullness.and_then(|it| it.window),
-                    fitted,
-                    unkept,
-                });
+                let window = fullness.and_then(|it| it.window);
+                return Some(Lookup::Request { seq: first, prompt, tools, messages, window, fitted });
             }
-            (Subject::Request { purpose, .. }, Side::Received) => {
-                let blocks: Vec<_> = state().turns.last()?.last_step().iter().filter_map(reply_block).collect();
-                let has_text = blocks.iter().any(|block| block.label == "Text");
-                let note = match purpose {
-                    Purpose::Stage if !has_text => Some(STAGE_OUTPUT),
-                    Purpose::Summary => Some(SUMMARY_OUTPUT),
-                    _ => None,
-                };
-                (blocks, note)
+            (Subject::Request { .. }, Side::Received) => {
+                let blocks = state().turns.last()?.last_step().iter().filter_map(reply_block).collect();
+                match end.and_then(|(seq, _)| self.until(seq).last()).map(|event| &event.body) {
+                    Some(Body::StepFinished { text: Some(text), .. }) => {
+                        return Some(Lookup::Reply { blocks, text: text.clone() });
+                    }
+                    _ => blocks,
+                }
             }
-            (Subject::Call(id), Side::Sent) => (vec![block("Arguments", arguments(state().call(&id)?))], None),
-            (Subject::Call(id), Side::Received) => (outcome_blocks(state().call(&id)?), None),
+            (Subject::Call(id), Side::Sent) => vec![block("Arguments", arguments(state().call(&id)?))],
+            (Subject::Call(id), Side::Received) => outcome_blocks(state().call(&id)?),
             _ => return None,
         };
         let nothing = if end.is_some() { "Nothing came back." } else { "Nothing has come back yet." };
-        let note = note.or(blocks.is_empty().then_some(nothing)).map(Into::into);
+        let note = blocks.is_empty().then(|| nothing.into());
         Some(Lookup::Found(Exchange { note, blocks, ..Exchange::default() }))
     }
 }
@@ -92,6 +79,24 @@ impl Exchange {
             earlier,
             blocks: messages[earlier..].iter().flat_map(message_blocks).collect(),
         }
+    }
+
+    /// What to store of messages that can't be derived again.
+    pub(crate) fn copy_of(messages: &[Message], mask: impl Fn(&str) -> String) -> String {
+        let masked = |Block { label, value }| block(label, mask(value.as_str().unwrap_or_default()));
+        json!(messages.iter().flat_map(message_blocks).map(masked).collect::<Vec<_>>()).to_string()
+    }
+
+    /// A request whose messages were stored by [`Self::copy_of`].
+    pub(crate) fn of_copy(prompt: &str, copy: &str) -> Self {
+        let blocks = serde_json::from_str(copy).unwrap_or_else(|_| vec![block("User", copy)]);
+        Self { blocks, ..Self::of_request(prompt, "", &[], 0) }
+    }
+
+    /// A reply, with the text that was stored for it.
+    pub(crate) fn of_reply(mut blocks: Vec<Block>, text: String) -> Self {
+        blocks.push(block("Text", text));
+        Self { blocks, ..Self::default() }
     }
 }
 

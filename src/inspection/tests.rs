@@ -192,13 +192,13 @@ fn a_turn_that_is_taken_up_again_after_another_branch_is_read_to_its_end() {
 }
 
 #[test]
-fn a_stage_s_request_nests_in_it_and_says_what_is_not_kept() {
+fn a_stage_s_request_nests_in_it_and_names_its_copies() {
     let stage = |status| json!({ "type": "progress", "agent": "Risks", "step": 1, "total_steps": 2, "status": status });
     let log = vec![
         (0, json!({ "type": "flow_entered", "flow": "plan", "entry": { "start": "Hi" } })),
         (0, stage("running")),
-        (0, json!({ "type": "step_started", "model": "m", "prompt": "p", "tools": "t" })),
-        (90, finished(false)),
+        (0, json!({ "type": "step_started", "model": "m", "prompt": "p", "tools": "t", "messages": "in" })),
+        (90, json!({ "type": "step_finished", "text": "out" })),
         (90, stage("completed")),
         (95, json!({ "type": "flow_stepped", "position": null })),
         (95, done("completed")),
@@ -206,8 +206,10 @@ fn a_stage_s_request_nests_in_it_and_says_what_is_not_kept() {
     let (report, (recording, _)) = (report(log.clone()), record(log));
     let rows: Vec<_> = report.rows.iter().map(|row| (&*row.name, row.depth, row.status)).collect();
     assert_eq!(rows, [("plan", 0), ("Risks", 1), ("m", 2)].map(|(name, depth)| (name, depth, CallStatus::Success)));
-    assert!(matches!(recording.look_up(2, Side::Sent), Some(Lookup::Request { unkept: Some(_), .. })));
-    assert!(found(&recording, 2, Side::Received).to_string().contains("No text is kept"));
+    assert!(
+        matches!(recording.look_up(2, Side::Sent), Some(Lookup::Request { messages: Some(hash), .. }) if hash == "in")
+    );
+    assert!(matches!(recording.look_up(2, Side::Received), Some(Lookup::Reply { text, .. }) if text == "out"));
 }
 
 #[test]

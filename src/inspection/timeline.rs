@@ -95,7 +95,7 @@ impl Timeline {
             }
             Body::Reasoning { .. } => self.streaming()?.enter(Phase::Reasoning, event.at),
             Body::TextDelta { .. } | Body::CallStarted { .. } => self.streaming()?.enter(Phase::Writing, event.at),
-            &Body::StepFinished { answered, usage } => {
+            &Body::StepFinished { answered, usage, .. } => {
                 let calls = self.spans[self.request?..].iter().filter(|span| span.is_call());
                 let calls: Vec<_> = calls.map(|span| span.name.clone()).collect();
                 let span = self.streaming()?;

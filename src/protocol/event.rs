@@ -82,6 +82,9 @@ pub enum Body {
         /// The event whose `fit` the history was given by.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         fitted: Option<Seq>,
+        /// The hash of a masked copy of the messages, if they aren't the conversation's history.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        messages: Option<String>,
     },
     /// From now on, the model gets the history as `fit` says.
     ContextFitted { change: FitChange, fit: Fit },
@@ -110,6 +113,9 @@ pub enum Body {
         answered: bool,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         usage: Option<Usage>,
+        /// The hash of a masked copy of its text, if that wasn't shown as it came.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
     },
     /// The reply broke off: what it said stays on show, but the model won't see it again.
     StepAbandoned {
