@@ -21,10 +21,8 @@ export class Glassbox {
   /** Starts it, on the same address as before if it has run already. */
   async start(settings?: string): Promise<void> {
     if (settings !== undefined) {
-      writeFileSync(
-        join(this.folder, 'glassbox.toml'),
-        `database = "sqlite://glassbox.db"\nauto_titles = false\n${settings}`,
-      );
+      const titles = settings.includes('auto_titles') ? '' : 'auto_titles = false';
+      writeFileSync(join(this.folder, 'glassbox.toml'), `database = "sqlite://glassbox.db"\n${titles}\n${settings}`);
     }
     const listen = ['--listen', new URL(this.url).host];
     const child = spawn(binary, [...listen, ...this.flags], {

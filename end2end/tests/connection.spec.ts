@@ -66,3 +66,24 @@ test('a draft survives a reload and a failed send', async ({ page, services, gla
   await open(page, '/');
   await expect(composer(page)).toHaveValue('');
 });
+
+test('a conversation that is slow to open says so, and one that fails opens by itself later', async ({
+  page,
+  services,
+}) => {
+  await open(page, '/');
+  await send(page, 'Hello');
+  (await services.model()).say('Hi.').end();
+  await page.getByRole('link', { name: 'Tools' }).click();
+  let fail = () => {};
+  const failed = new Promise<void>((resolve) => {
+    fail = resolve;
+  });
+  await page.route('**/api/page/open', (route) => failed.then(() => route.abort()));
+  await page.getByRole('link', { name: 'Hello' }).click();
+  await expect(page.getByText('Loading…')).toBeVisible();
+  fail();
+  await expect(page.getByRole('alert')).toContainText("The server can't be reached.");
+  await page.unrouteAll({ behavior: 'wait' });
+  await expect(page.locator('.gb-answer')).toHaveText('Hi.');
+});

@@ -99,12 +99,14 @@ test.describe('in a Chinese browser', () => {
     (await services.model()).call('get_location', {}).end();
     await button(page, '拒绝').click();
     await page.getByLabel('原因').press('Enter');
-    (await services.model()).say('好的。').end();
+    (await services.model()).say('好的。\n\n```\n1\n```\n\n![图](/1)').end();
     await idle(page);
     await open(page);
     await expect(page.locator('.gb-call')).toContainText(/你的位置.*已取消.*已拒绝，未运行。/);
     const shown = await page.locator('.gb-app').innerText();
     expect(new Set(shown.match(/[a-z_]{3,}/gi))).toEqual(new Set(['Glassbox', 'get_location', 'scripted', 'token']));
+
+    await expect(button(page, '复制')).toBeVisible();
 
     await page.getByRole('link', { name: '检查' }).click();
     await expect(page.locator('.gb-details')).toContainText('用户发送了消息。');

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import type { Page } from '@playwright/test';
 import { button, composer, expect, idle, open, send, test } from '../support/fixtures';
 import type { Services } from '../support/services';
@@ -87,6 +88,49 @@ test('a conversation is renamed, pinned, archived, exported, deleted and importe
   await expect(page.locator('.gb-answer')).toHaveText('About Newer.');
 });
 
+test.describe('with automatic titles', () => {
+  test.use({ settings: 'auto_titles = true' });
+
+  test('the list and the tab get a title after the answer, and the next message waits for none', async ({
+    page,
+    services,
+  }) => {
+    await open(page, '/');
+    await talk(page, services, 'Hello', 'Hi.');
+    const unfinished = await services.model();
+    await expect(page.locator('.gb-listings a')).toHaveText(['Hello']);
+    await talk(page, services, 'Do otters swim?', 'They do.');
+    await unfinished.closed;
+    (await services.model()).say('Otter facts').end();
+    await expect(page.locator('.gb-listings a')).toHaveText(['Otter facts']);
+    await expect(page).toHaveTitle('Otter facts · Glassbox');
+  });
+});
+
+test('search finds Chinese, and "Erase now" takes a conversation out of it', async ({ page, services }) => {
+  await open(page, '/c/returns');
+  await talk(page, services, 'Returns', '七天内可以退货。');
+  const box = page.getByRole('combobox', { name: 'Search or command' });
+  await page.keyboard.press('Control+k');
+  await expect(async () => {
+    await box.fill('退货');
+    await expect(page.locator('.gb-palette mark')).toHaveText('退货', { timeout: 1000 });
+  }).toPass();
+  await page.keyboard.press('Escape');
+
+  await options(page, 'Returns');
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Export as Markdown').click()]);
+  expect(await text(await download.createReadStream())).toContain('七天内可以退货。');
+  await button(page, 'Delete').click();
+  await button(page, 'Erase now').click();
+  await expect(button(page, 'Undo')).toHaveCount(0);
+  await page.keyboard.press('Control+k');
+  await box.fill('退货');
+  await expect(page.locator('.gb-palette')).toContainText('Nothing has all those words.');
+  await open(page, '/c/returns');
+  await expect(page.locator('.gb-welcome')).toBeVisible();
+});
+
 test('search jumps into 10,000 messages, which scroll both ways in a bounded page', async ({ page, services }) => {
   test.slow();
   await imported(page, 5000);
@@ -125,7 +169,9 @@ test('search jumps into 10,000 messages, which scroll both ways in a bounded pag
 test('the palette sets a theme that the server then renders, and shortcuts work', async ({ page }) => {
   await open(page, '/c/themed');
   await page.keyboard.press('Control+k');
-  await page.keyboard.type('dark');
+  await page.keyboard.type('theme');
+  for (const key of ['ArrowUp', 'ArrowDown', 'ArrowDown']) await page.keyboard.press(key);
+  await expect(page.getByRole('option', { selected: true, name: /theme/ })).toHaveText('Dark theme');
   await page.keyboard.press('Enter');
   await expect(page.locator('.gb-app')).toHaveCSS('color-scheme', 'dark');
   expect(await (await page.request.get('/')).text()).toContain('data-theme="dark"');

@@ -80,7 +80,15 @@ test('text from people, models and tools stays text', async ({ page, services })
 });
 
 test.describe('without JavaScript', () => {
-  test.use({ javaScriptEnabled: false });
+  test.use({
+    javaScriptEnabled: false,
+    settings: `[[http_tools]]
+name = "publish"
+description = "Publishes a text."
+url = "SERVICES/publish"
+method = "POST"
+parameters = { type = "object", properties = { text = { type = "string" } } }`,
+  });
 
   test('a message can be sent and its answer read', async ({ page, services }) => {
     await page.goto('/');
@@ -92,5 +100,28 @@ test.describe('without JavaScript', () => {
       await page.reload();
       await expect(page.locator('.gb-answer strong')).toHaveText('there', { timeout: 200 });
     }).toPass();
+  });
+
+  test('a call is approved or denied, and a failed run is retried', async ({ page, services }) => {
+    await page.goto('/');
+    await composer(page).fill('Send both');
+    const sent = button(page, 'Send').click();
+    (await services.model()).call('publish', { text: 'yes' }).call('publish', { text: 'no' }).end();
+    await sent;
+    const press = async (name: string, count: number) => {
+      await expect(button(page, name)).toHaveCount(count);
+      await button(page, name).last().click();
+    };
+    await press('Deny', 2);
+    const approved = press('Approve', 1);
+    const published = await services.next('/publish');
+    expect(published.body).toEqual({ text: 'yes' });
+    published.json({});
+    (await services.model()).json({ error: { message: 'No' } }, 401);
+    await approved;
+    const retried = press('Retry', 1);
+    (await services.model()).say('One was sent.').end();
+    await retried;
+    await expect(page.locator('.gb-answer')).toHaveText('One was sent.');
   });
 });

@@ -55,3 +55,31 @@ test('only the lines in view are coloured', async ({ page, services }) => {
   await groups.nth(8).scrollIntoViewIfNeeded();
   await expect(groups.nth(8).locator('.gb-constant')).toHaveCount(16);
 });
+
+test('a wide formula scrolls by keyboard', async ({ page, services }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await open(page, '/');
+  await send(page, 'Sum');
+  (await services.model()).say(`$$${'a + '.repeat(40)}z$$`).end();
+  const formula = markdown(page).locator('.gb-display:has(math)');
+  await page.getByRole('button', { name: 'Edit message' }).focus();
+  await expect(formula).toHaveAttribute('tabindex', '0');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('ArrowRight');
+  await expect.poll(() => formula.evaluate((it) => it.scrollLeft)).toBeGreaterThan(0);
+});
+
+test('code that an answer has scrolled past is coloured when the person goes back to it', async ({
+  page,
+  services,
+}) => {
+  await open(page, '/');
+  await send(page, 'Write code');
+  (await services.model()).say(
+    `\`\`\`go\nvar a = 1\n\`\`\`\n\n${'A line.\n\n'.repeat(60)}\`\`\`js\nlet b\n\`\`\`\n\nAnd`,
+  );
+  await expect(markdown(page).locator('pre').last().locator('.gb-keyword')).toHaveText('let');
+  await expect(markdown(page).locator('.gb-constant')).toHaveCount(0);
+  await markdown(page).locator('pre').first().scrollIntoViewIfNeeded();
+  await expect(markdown(page).locator('.gb-constant')).toHaveText('1');
+});

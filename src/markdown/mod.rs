@@ -34,7 +34,7 @@ pub(crate) use {highlight::highlight, mathml::mathml};
 /// Raw HTML shows as text, a link keeps only a safe address, and an outside image becomes a button that loads it.
 /// With the `ssr` feature, formulas are MathML.
 pub fn to_html(text: &str) -> String {
-    html(text, Progress::Finished)
+    html(text, Progress::Finished, Wording::default())
 }
 
 /// Whether more text may follow, in which case half-written syntax at the end is hidden or closed.
@@ -44,6 +44,16 @@ pub(crate) enum Progress {
     Finished,
 }
 
-pub(crate) fn html(text: &str, progress: Progress) -> String {
-    token::html(&Stream::default().update(text, progress).tokens)
+/// Translates the few labels that the renderer adds. By default they stay English.
+#[derive(Clone, Copy)]
+pub(crate) struct Wording(pub(crate) fn(&str) -> String);
+
+impl Default for Wording {
+    fn default() -> Self {
+        Self(str::to_owned)
+    }
+}
+
+pub(crate) fn html(text: &str, progress: Progress, wording: Wording) -> String {
+    token::html(&Stream::new(wording).update(text, progress).tokens)
 }

@@ -5,7 +5,7 @@ use comrak::Arena;
 use super::checkpoint::Checkpoint;
 use super::source::{Definitions, Source, collect_definitions};
 use super::token::Token;
-use super::{Progress, render, unfinished};
+use super::{Progress, Wording, render, unfinished};
 
 /// An update may always do this much work, counted in bytes parsed and nodes made.
 const FREE_WORK: usize = 16 * 1024;
@@ -22,6 +22,7 @@ pub(crate) struct Change {
 
 #[derive(Default)]
 pub(crate) struct Stream {
+    wording: Wording,
     /// The text at the last parse.
     seen: String,
     checkpoint: Checkpoint,
@@ -39,10 +40,14 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
+    pub(crate) fn new(wording: Wording) -> Self {
+        Self { wording, ..Self::default() }
+    }
+
     /// Takes the whole text so far. It is cheap when that starts with the text of the last call.
     pub(crate) fn update(&mut self, text: &str, progress: Progress) -> Change {
         if !starts_with(text, &self.seen) {
-            *self = Self::default();
+            *self = Self::new(self.wording);
             return Change { replaces: true, ..self.update(text, progress) };
         }
         let new = &text[self.seen.len()..];
@@ -94,7 +99,7 @@ impl Stream {
             unfinished::complete(&arena, root, &source);
         }
 
-        let rendered = render::render(root, &source, from, &self.earlier)?;
+        let rendered = render::render(root, &source, from, &self.earlier, self.wording)?;
         let change = Change { keep: from.tokens, tokens: rendered.tokens, replaces: false };
         if let Some((line, checkpoint)) = rendered.checkpoint {
             self.checkpoint = checkpoint;

@@ -36,7 +36,7 @@ pub(super) fn html(tokens: &[Token]) -> String {
                 html.push('>');
                 open.push(tag.as_ref());
                 #[cfg(feature = "ssr")]
-                if let [(_, class), (name, tex)] = attributes.as_slice()
+                if let [(_, class), .., (name, tex)] = attributes.as_slice()
                     && name == super::TEX
                 {
                     html.push_str(&super::mathml(tex, class.ends_with("gb-display")));

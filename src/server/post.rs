@@ -10,18 +10,19 @@ use crate::store::Key;
 /// How long a post waits for its run, so that a quick answer is on the page that follows.
 const LINGER: Duration = Duration::from_secs(2);
 
-/// Sends the composer's message, or the answer to a component.
+/// Sends the composer's message, a button's command, or the answer to a component.
 pub(super) async fn take(
     door: &Door,
     key: Key,
     component: Option<&str>,
     fields: &[(String, String)],
 ) -> Result<(), Problem> {
+    let field = |wanted: &str| fields.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.as_str());
     let command = match component {
-        None => {
-            let message = fields.iter().find(|(name, _)| name == "message").map(|(_, value)| value.clone());
-            Command::send(message.unwrap_or_default())
-        }
+        None => match field("command") {
+            Some(json) => serde_json::from_str(json).map_err(|error| Problem::invalid("command", error.to_string()))?,
+            None => Command::send(field("message").unwrap_or_default()),
+        },
         Some(id) => {
             let state = door.agent.snapshot(&key).await?;
             let shown = state.open_components().find(|(_, shown)| shown.component.id == id);

@@ -35,6 +35,7 @@ pub fn App(
     Effect::new(move || {
         let back = window_event_listener(ev::popstate, move |_| router.arrive());
         on_cleanup(|| back.remove());
+        super::focus::keep();
         let _ = document().document_element().map(|html| html.set_attribute("data-hydrated", ""));
     });
     let content = move || {

@@ -1,6 +1,5 @@
 //! A component in a conversation: takes its answer to the server, and brings back any refusal.
 
-use leptos::html::Div;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -21,11 +20,9 @@ pub(super) fn Asking(live: Live, shown: Shown, state: Signal<ComponentState>) ->
     let post_to = format!("{}?component={id}", Page::Chat.address(&live.id.read_value()));
     let draft_key = format!("component:{id}");
 
-    let (node, scroll) = (NodeRef::<Div>::new(), use_context::<Scroll>());
+    let scroll = use_context::<Scroll>();
     let (answer, busy) = (RwSignal::new(None::<Payload>), RwSignal::new(false));
     let on_action = move |payload| {
-        // Its controls are about to lock, which would drop the focus to the top of the page.
-        let _ = node.get_untracked().map(|node| node.focus());
         scroll.inspect(|scroll| scroll.follow());
         busy.set(true);
         answer.set(Some(payload));
@@ -53,7 +50,7 @@ pub(super) fn Asking(live: Live, shown: Shown, state: Signal<ComponentState>) ->
     let busy = Signal::derive(move || busy.get() && *state.read() == ComponentState::Open);
 
     view! {
-        <div class="gb-shown" tabindex="-1" node_ref=node>
+        <div class="gb-shown" tabindex="-1">
             <ComponentRenderer component state on_action busy faults post_to draft_key entered />
         </div>
     }

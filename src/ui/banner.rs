@@ -1,10 +1,16 @@
-//! Says why something couldn't be loaded or done.
+//! Says that something is loading, or why it couldn't be loaded or done.
 
 use leptos::prelude::*;
 
+use super::icon::Icon;
 use super::locale::t;
 use crate::protocol::Problem;
 
 pub(super) fn banner(problem: Problem) -> AnyView {
-    view! { <p class="gb-banner" role="alert">{t(problem.detail)}</p> }.into_any()
+    let icon = if problem.status == 0 { icondata_lu::LuWifiOff } else { icondata_lu::LuCircleAlert };
+    view! { <div class="gb-banner" role="alert"><Icon icon /><span>{t(problem.detail)}</span></div> }.into_any()
+}
+
+pub(super) fn loading() -> AnyView {
+    view! { <div class="gb-loading" role="status">{t("Loading…")}</div> }.into_any()
 }

@@ -1,6 +1,6 @@
 //! What the page keeps in the browser. Call these from effects and event handlers, which never run on the server.
 
-use leptos::prelude::{document, window};
+use leptos::prelude::{Owner, document, window};
 use wasm_bindgen::JsCast;
 
 /// What [`remember`] stored under `key`.
@@ -37,6 +37,11 @@ pub(super) fn copy(text: &str) -> impl Future<Output = bool> + use<> {
             None => false,
         }
     }
+}
+
+/// Whether the view being built takes over the server's nodes. This one is for a component's body.
+pub(super) fn is_hydrating() -> bool {
+    Owner::current_shared_context().is_some_and(|context| context.during_hydration())
 }
 
 fn storage() -> Option<web_sys::Storage> {

@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::announcer::Announcer;
+use super::banner::{banner, loading};
+use super::command::{command_button, command_form};
 use super::composer::Composer;
 use super::feed;
 use super::functions::{self, Opening};
@@ -12,6 +14,7 @@ use super::live::Live;
 use super::locale::t;
 use super::queue::Queue;
 use super::scroll::Scroll;
+use super::streaming_text::typeset;
 use super::thread::{Thread, turn_id};
 use super::tray::Tray;
 use super::welcome::Welcome;
@@ -34,12 +37,9 @@ pub fn Chat(
 ) -> impl IntoView {
     let opening = OnceResource::new(functions::open(conversation.clone(), at));
     view! {
-        <Suspense>
+        <Suspense fallback=loading>
             {Suspend::new(async move {
-                match opening.await {
-                    Ok(opening) => view! { <Branches conversation opening calls=Calls { on_turn, on_filed } /> }.into_any(),
-                    Err(problem) => view! { <p class="gb-banner gb-column" role="alert">{t(problem.detail)}</p> }.into_any(),
-                }
+                view! { <Branches conversation at first=opening.await calls=Calls { on_turn, on_filed } /> }
             })}
         </Suspense>
     }
@@ -51,28 +51,40 @@ struct Calls {
     on_filed: Option<Callback<()>>,
 }
 
-/// Builds the chat anew for each branch, once that has been fetched.
+/// Builds the chat anew for each branch, once that has been fetched. Until the first has, it says why and asks again.
 #[component]
-fn Branches(conversation: ConversationId, opening: Opening, calls: Calls) -> impl IntoView {
-    let (id, first) = (StoredValue::new(conversation), opening.state.seq);
-    let (opening, seq) = (StoredValue::new(opening), RwSignal::new(first));
+fn Branches(
+    conversation: ConversationId,
+    at: Option<Seq>,
+    first: Result<Opening, Problem>,
+    calls: Calls,
+) -> impl IntoView {
+    let (id, failed) = (StoredValue::new(conversation), first.is_err());
+    // The number of each opening, from the first that succeeded.
+    let (opening, number) = (StoredValue::new(first), RwSignal::new(usize::from(!failed)));
     let on_branch = Callback::new(move |at| {
         let id = id.get_value();
         spawn_local(async move {
-            while !seq.is_disposed() {
+            while !number.is_disposed() {
                 if let Ok(next) = functions::open(id.clone(), at).await {
-                    let position = next.state.seq;
-                    opening.try_set_value(next);
-                    seq.try_set(position);
-                    calls.on_turn.map(|on_turn| on_turn.try_run(()));
+                    opening.try_set_value(Ok(next));
+                    if number.try_update(|number| std::mem::replace(number, *number + 1)) > Some(0) {
+                        calls.on_turn.map(|on_turn| on_turn.try_run(()));
+                    }
                     return;
                 }
                 gloo_timers::future::sleep(std::time::Duration::from_secs(1)).await;
             }
         });
     });
-    let opened = move |seq| view! { <Opened conversation=id.get_value() opening=opening.get_value() is_first={seq == first} calls on_branch /> };
-    view! { <For each=move || [seq.get()] key=|seq| *seq children=opened /> }
+    Effect::new(move |_| failed.then(|| on_branch.run(at)));
+    let opened = move |number| match opening.get_value() {
+        Ok(opening) => {
+            view! { <Opened conversation=id.get_value() opening is_first={number == 1} calls on_branch /> }.into_any()
+        }
+        Err(problem) => view! { <div class="gb-column">{banner(problem)}</div> }.into_any(),
+    };
+    view! { <For each=move || [number.get()] key=|number| *number children=opened /> }
 }
 
 #[component]
@@ -84,7 +96,7 @@ fn Opened(
     on_branch: Callback<Option<Seq>>,
 ) -> impl IntoView {
     let (live, at) = (Live::new(conversation, &mut opening), opening.at.as_ref().map(|(turn, _)| *turn));
-    let trouble = feed::follow(live);
+    let (trouble, form) = (feed::follow(live), command_form(&live.id.read_value()));
     let scroll = Scroll::new(
         at.map(turn_id),
         Signal::derive(move || live.turns.read().last().map(|turn| turn.id) == live.newest.get()),
@@ -97,6 +109,7 @@ fn Opened(
     Effect::watch(move || live.newest.get(), move |_, _, _| calls.on_turn.map(|on_turn| on_turn.run(())), false);
     Effect::watch(move || filing.track(), move |(), _, _| calls.on_filed.map(|on_filed| on_filed.run(())), false);
     Effect::watch(move || live.branched.track(), move |(), _, _| on_branch.run(live.sought.get_value()), false);
+    Effect::new(move || typeset::rest(scroll.following.get() && live.head.read().run.is_some()));
     let is_empty = Memo::new(move |_| live.newest.read().is_none());
     let (has_model, starters) = (!opening.models.is_empty(), opening.starters);
     // With no script to follow the run, the page asks again until it is over.
@@ -104,7 +117,7 @@ fn Opened(
 
     view! {
         <section class="gb-chat" data-empty=move || is_empty.get()>
-            <div class="gb-scroll" node_ref=scroll.viewport>
+            <div class="gb-scroll" data-following=move || scroll.following.get() node_ref=scroll.viewport>
                 <div class="gb-column" node_ref=scroll.content>
                     {move || is_empty.get().then(|| view! { <Welcome live has_model starters=starters.clone() /> })}
                     {move || (!is_empty.get()).then(|| view! { <h1 class="gb-unseen">{t("Conversation")}</h1> })}
@@ -126,19 +139,20 @@ fn Opened(
                 <Announcer live />
                 <Tray live />
                 <Queue live />
-                <Composer live models=opening.models is_new=is_empty on_send=Callback::new(move |()| to_end()) />
+                <Composer live models=opening.models is_new=is_empty is_first on_send=Callback::new(move |()| to_end()) />
             </div>
+            {form}
             <noscript inner_html=refresh></noscript>
         </section>
     }
 }
 
 fn deleted(live: Live) -> AnyView {
-    let undo = move |_| live.command(Command::File { change: Filing { deleted: Some(false), ..Filing::default() } });
+    let undo = Command::File { change: Filing { deleted: Some(false), ..Filing::default() } };
     view! {
         <p class="gb-banner" data-tone="warning" role="status">
             <span>{t("This conversation was deleted. It is erased a minute after that.")}</span>
-            <button class="gb-button" on:click=undo>{t("Undo")}</button>
+            {command_button(t("Undo"), None, undo, move |undo| live.command(undo))}
         </p>
     }
     .into_any()

@@ -7,14 +7,15 @@ use leptos::task::spawn_local;
 
 use super::Page;
 use super::attachments::{AttachButton, Draft, DraftFiles};
-use super::browser::{recall, remember};
-use super::functions;
+use super::browser::{is_hydrating, recall, remember};
+use super::command::command_button;
 use super::gauge::Gauge;
 use super::icon::Icon;
 use super::live::Live;
 use super::locale::t;
 use super::models::Picker;
 use super::shortcuts::{ShortcutList, Shortcuts};
+use super::{focus, functions};
 use crate::protocol::{Attachment, Command, ModelListing, Problem, RunId, clean_caption};
 
 #[component]
@@ -22,6 +23,8 @@ pub(super) fn Composer(
     live: Live,
     models: Vec<ModelListing>,
     is_new: Memo<bool>,
+    /// The conversation has just been opened, and not only moved to another branch.
+    is_first: bool,
     on_send: Callback<()>,
 ) -> impl IntoView {
     let input = NodeRef::<Textarea>::new();
@@ -39,12 +42,16 @@ pub(super) fn Composer(
     });
     // A send whose answer was lost may have arrived. Sent again under the same id, it counts once.
     let unsent = StoredValue::new(None::<(Command, String)>);
+    let is_hydrating = is_hydrating();
     Effect::new(move |_| {
         let input = input.get()?;
         if input.value().is_empty() {
             input.set_value(&recall(&draft_key()).unwrap_or_default());
         }
-        input.focus().ok()
+        focus::keep();
+        // The person may have moved the focus before the page came alive, and may have come to read.
+        let is_taken = is_hydrating && document().active_element().is_some_and(|active| active.local_name() != "body");
+        (is_first && !is_taken && (is_new.get_untracked() || !focus::is_touch())).then(|| input.focus().ok())
     });
 
     let send = move || {
@@ -91,11 +98,16 @@ pub(super) fn Composer(
         shortcuts.read(&text);
     };
     let is_running = Memo::new(move |_| live.head.read().run.is_some());
+    let stop = move || {
+        command_button(view! { <Icon icon=icondata_lu::LuSquare />{t("Stop")} }, None, Command::Stop, move |stop| {
+            live.command(stop)
+        })
+    };
 
     view! {
         <form class="gb-composer" method="post" action=Page::Chat.address(&live.id.read_value()) on:submit=submit>
             <ShortcutList shortcuts on_choose=Callback::new(move |()| _ = send()) />
-            <DraftFiles draft objection on_remove=Callback::new(move |()| _ = input.get_untracked().map(|input| input.focus())) />
+            <DraftFiles draft objection />
             <textarea
                 name="message"
                 rows="1"
@@ -112,10 +124,7 @@ pub(super) fn Composer(
                 <AttachButton draft />
                 <Picker live models />
                 <Gauge fullness=Memo::new(move |_| live.head.read().fullness) />
-                <button class="gb-button" type="button" hidden=move || !is_running.get() on:click=move |_| live.command(Command::Stop)>
-                    <Icon icon=icondata_lu::LuSquare />
-                    {t("Stop")}
-                </button>
+                {move || is_running.get().then(stop)}
                 <button class="gb-button gb-send" data-variant="primary" aria-label=t("Send")>
                     <Icon icon=icondata_lu::LuArrowUp />
                 </button>

@@ -10,7 +10,7 @@ use leptos::task::spawn_local;
 use super::icon::{Icon, icon_button};
 use super::locale::t;
 use super::route::Router;
-use super::{Page, functions};
+use super::{Page, focus, functions};
 use crate::conversation::Listing;
 use crate::protocol::{Command, ConversationId, Filing, Problem};
 
@@ -110,7 +110,10 @@ fn Choices(shelf: Shelf, listing: Listing, dialog: NodeRef<Dialog>) -> impl Into
     let export = |label: &'static str, format: &str| {
         view! { <a class="gb-nav-link" href=format!("/api/conversations/{id}/export/{format}") download=""><Icon icon=icondata_lu::LuDownload />{t(label)}</a> }
     };
-    Effect::new(move |_| title.get().map(|title| title.select()));
+    // A keyboard would cover the other choices.
+    Effect::new(
+        move |_| if focus::is_touch() { dialog.get()?.focus().ok() } else { title.get().map(|title| title.select()) },
+    );
     view! {
         <form on:submit=rename>
             <input class="gb-input" aria-label=t("Title") required maxlength="100" value=listing.get_value().title node_ref=title />

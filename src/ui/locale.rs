@@ -85,10 +85,16 @@ fn chinese(text: &str) -> String {
     if let Some(known) = CHINESE.whole.get(first.trim_end()) {
         return format!("{known}{}", chinese(&text[first.len()..]));
     }
-    let filled = CHINESE.patterns.iter().find_map(|(english, chinese)| Some(fill(chinese, &pieces(english, text)?)));
+    // A pattern of one sentence fits no more than one, unless its last piece is a text of ours.
+    let is_short = |(english, chinese): &&(&str, &str)| {
+        english.ends_with("{}.") && !english.contains(". ") && !chinese.ends_with("t}。")
+    };
+    let mut patterns = CHINESE.patterns.iter().filter(|row| first.len() == text.len() || !is_short(row));
+    let filled = patterns.find_map(|(english, chinese)| Some(fill(chinese, &pieces(english, text)?)));
     filled.unwrap_or_else(|| {
         if first.len() < text.len() {
-            chinese(first.trim_end()) + " " + &chinese(&text[first.len()..])
+            let start = chinese(first.trim_end());
+            format!("{start}{}{}", if start.ends_with('。') { "" } else { " " }, chinese(&text[first.len()..]))
         } else {
             text.to_owned()
         }
@@ -108,7 +114,10 @@ fn pieces<'a>(pattern: &str, text: &'a str) -> Option<Vec<&'a str>> {
     pieces.push(text);
     // With nothing to anchor it at one end, a pattern such as "{} of {}" would fit any sentence.
     let is_loose = start.is_empty() && end.is_empty() && pieces.iter().any(|piece| piece.contains(' '));
-    (!is_loose).then_some(pieces)
+    // One such as "{} files" counts something.
+    let is_count = start.is_empty() && end.strip_prefix(' ').is_some_and(|unit| unit.chars().all(char::is_alphabetic));
+    let miscounts = is_count && !pieces[0].contains(|it: char| it.is_ascii_digit());
+    (!is_loose && !miscounts).then_some(pieces)
 }
 
 fn fill(template: &str, pieces: &[&str]) -> String {
@@ -132,6 +141,16 @@ mod tests {
             ("Deleted “Search {0}”.", "已删除“Search {0}”。"),
             ("Retry 1 of 4 after 300 ms: The server stopped.", "300 ms 后第 1 次重试（共 4 次）：服务器已停止。"),
             ("Stopped. Outcome unknown: it may have taken effect.", "已停止。结果未知：可能已经生效。"),
+            (
+                "The model's server refused access. Check the API key in KEY. It said (401): No.",
+                "模型服务器拒绝访问。请检查 KEY 中的 API 密钥。对方的回复（401）：No.",
+            ),
+            (
+                "a can't be attached: it isn't text in UTF-8, a PDF, or a PNG, JPEG or WebP image. Save it as one of those.",
+                "无法添加 a：它不是 UTF-8 文本、PDF，也不是 PNG、JPEG 或 WebP 图片。请另存为其中一种。",
+            ),
+            ("12 files", "12 个文件"),
+            ("List files", "List files"),
             ("Out of stock. Ask one of us", "Out of stock. Ask one of us"),
         ] {
             assert_eq!(chinese(english), expected);

@@ -9,8 +9,9 @@ use leptos::task::spawn_local;
 use super::composer::takes_enter;
 use super::icon::Icon;
 use super::keeping::Shelf;
+use super::listbox::Listbox;
 use super::locale::t;
-use super::{Page, Theme, functions};
+use super::{Page, Theme, focus, functions};
 use crate::protocol::{Command, Hit, Language};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +43,7 @@ static VERBS: [(&str, &icondata_core::Icon, Verb); 9] = [
 
 #[component]
 pub(super) fn Palette(shelf: Shelf, dialog: NodeRef<Dialog>) -> impl IntoView {
-    let (input, typed, active) = (NodeRef::<Input>::new(), RwSignal::new(String::new()), RwSignal::new(0));
+    let (input, typed, list) = (NodeRef::<Input>::new(), RwSignal::new(String::new()), Listbox::new("gb-palette"));
     // What the search for `typed` found, once it has.
     let (hits, note) = (RwSignal::new(Vec::<Hit>::new()), RwSignal::new(String::new()));
     let entries = Memo::new(move |_| {
@@ -55,7 +56,7 @@ pub(super) fn Palette(shelf: Shelf, dialog: NodeRef<Dialog>) -> impl IntoView {
     });
     let search = move |text: String| {
         typed.set(text.clone());
-        active.set(0);
+        list.marked.set(0);
         spawn_local(async move {
             let found = functions::search(text.clone()).await;
             if typed.get_untracked() == text {
@@ -70,41 +71,26 @@ pub(super) fn Palette(shelf: Shelf, dialog: NodeRef<Dialog>) -> impl IntoView {
             }
         });
     };
-    let choose = move |index: usize| {
-        let entry = entries.read_untracked().get(index)?.clone();
+    let choose = move || {
+        let entry = entries.read_untracked().get(list.marked.get_untracked())?.clone();
         dialog.get_untracked()?.close();
         carry_out(entry, shelf);
         Some(())
     };
-    let steer = move |event: KeyboardEvent| {
-        let (count, now) = (entries.read_untracked().len().max(1), active.get_untracked());
-        match event.key().as_str() {
-            _ if takes_enter(&event) => _ = choose(now),
-            "ArrowDown" if !event.is_composing() => active.set((now + 1) % count),
-            "ArrowUp" if !event.is_composing() => active.set((now + count - 1) % count),
-            _ => return,
-        }
-        event.prevent_default();
-        document()
-            .get_element_by_id(&option_id(active.get_untracked()))
-            .inspect(|it| it.scroll_into_view_with_bool(false));
+    let steer = move |event: KeyboardEvent| match takes_enter(&event) {
+        true => _ = choose(),
+        false => list.steer(&event, entries.read_untracked().len()),
     };
+    let on_choose = Callback::new(move |()| _ = choose());
     Effect::new(move || {
         let keys = window_event_listener(ev::keydown, move |event| _ = shortcut(&event, shelf, dialog));
         on_cleanup(|| keys.remove());
     });
-    let option = move |(index, entry)| {
-        view! {
-            <li id=option_id(index) role="option" aria-selected=move || (active.get() == index).to_string() on:click=move |_| _ = choose(index)>
-                {entry_view(entry)}
-            </li>
-        }
-    };
     let reset = move |_| {
         input.get_untracked().inspect(|input| input.set_value(""));
         typed.set(String::new());
         hits.set(Vec::new());
-        active.set(0);
+        list.marked.set(0);
     };
     let is_empty = move || entries.read().is_empty();
     view! {
@@ -113,25 +99,21 @@ pub(super) fn Palette(shelf: Shelf, dialog: NodeRef<Dialog>) -> impl IntoView {
                 class="gb-input"
                 role="combobox"
                 aria-label=t("Search or command")
-                aria-controls="gb-palette"
+                aria-controls=list.id
                 aria-expanded=move || (!is_empty()).to_string()
-                aria-activedescendant=move || (!is_empty()).then(|| option_id(active.get()))
+                aria-activedescendant=move || (!is_empty()).then(|| list.marked_id())
                 placeholder=t("Search conversations, or type a command")
                 node_ref=input
                 on:input=move |event| search(event_target_value(&event))
                 on:keydown=steer
             />
-            <ul id="gb-palette" role="listbox" aria-label=t("Results") tabindex="-1" hidden=is_empty>
-                {move || entries.get().into_iter().enumerate().map(option).collect_view()}
+            <ul id=list.id role="listbox" aria-label=t("Results") tabindex="-1" hidden=is_empty>
+                {move || list.options(entries.get().into_iter().map(entry_view), on_choose)}
             </ul>
             <p role="status">{move || is_empty().then(|| t(note.get()))}</p>
             <p>{t("Ctrl+K opens this · Ctrl+Shift+O starts a conversation · Shift+Esc goes to the message box")}</p>
         </dialog>
     }
-}
-
-fn option_id(index: usize) -> String {
-    format!("gb-palette-{index}")
 }
 
 fn entry_view(entry: Entry) -> AnyView {
@@ -155,26 +137,19 @@ fn carry_out(entry: Entry, shelf: Shelf) {
         Entry::Hit(Hit { id, turn: Some(turn), .. }) => spawn_local(async move {
             match functions::command(id.clone(), Command::ShowBranch { turn }, None).await {
                 Ok(_) => router.go(&Page::At(turn).address(&id)),
-                Err(problem) => shelf.say(format!("That match is on another branch. {problem}")),
+                Err(problem) => shelf.say(format!("That match is on another branch. {}", problem.detail)),
             }
         }),
     }
 }
 
 fn shortcut(event: &KeyboardEvent, shelf: Shelf, palette: NodeRef<Dialog>) -> Option<()> {
-    use wasm_bindgen::JsCast;
-
     // Autofill sends a `keydown` that has no key.
     let key = js_sys::Reflect::get(event, &"key".into()).ok()?.as_string()?.to_lowercase();
     match (key.as_str(), event.ctrl_key() || event.meta_key(), event.shift_key()) {
         ("k", true, false) => palette.get_untracked()?.show_modal().ok()?,
         ("o", true, true) => shelf.router.go("/"),
-        ("escape", false, true) => document()
-            .query_selector("textarea[name=message]")
-            .ok()??
-            .unchecked_into::<web_sys::HtmlElement>()
-            .focus()
-            .ok()?,
+        ("escape", false, true) => focus::composer()?,
         _ => return None,
     }
     event.prevent_default();

@@ -109,8 +109,7 @@ fn fitted_view(Fitted { change, summary }: Fitted) -> AnyView {
             note(icon, "To fit its window, the model no longer gets older turns.".into())
         }
         FitChange::Summarised => {
-            let line =
-                view! { <span class="gb-step-mark"><Icon icon /></span>"Older turns summarised, to fit the window" };
+            let line = view! { <span class="gb-step-mark"><Icon icon /></span>{t("Older turns summarised, to fit the window")} };
             view! {
                 <Fold class="gb-step gb-reasoning" summary=line.into_any()><StreamingText text=summary.clone() /></Fold>
             }

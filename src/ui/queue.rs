@@ -5,13 +5,14 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::attachments::attachment_list;
+use super::command::command_button;
 use super::composer::takes_enter;
 use super::functions;
 use super::icon::Icon;
 use super::live::Live;
 use super::locale::t;
 use crate::conversation::Queued;
-use crate::protocol::{Command, RunId};
+use crate::protocol::Command;
 
 #[component]
 pub(super) fn Queue(live: Live) -> impl IntoView {
@@ -29,7 +30,9 @@ pub(super) fn Queue(live: Live) -> impl IntoView {
     };
     view! {
         <ul class="gb-queue" aria-label=t("Queued messages")>
-            {move || rows().into_iter().map(|queued| view! { <Row live queued editing /> }).collect_view()}
+            <For each=rows key=|queued| (queued.run_id.clone(), queued.content.clone(), queued.held) let:queued>
+                <Row live queued editing />
+            </For>
             {move || editing.get().map(|queued| view! { <Editor live queued editing /> })}
         </ul>
     }
@@ -38,13 +41,9 @@ pub(super) fn Queue(live: Live) -> impl IntoView {
 #[component]
 fn Row(live: Live, queued: Queued, editing: RwSignal<Option<Queued>>) -> impl IntoView {
     let Queued { run_id, content, attachments, held } = queued.clone();
-    let on = move |command: fn(RunId) -> Command| {
-        let run_id = run_id.clone();
-        move |_| live.command(command(run_id.clone()))
-    };
-    let send = held.then(
-        || view! { <button class="gb-button" on:click=on(|run_id| Command::SendQueued { run_id })>{t("Send now")}</button> },
-    );
+    let send = Command::SendQueued { run_id: run_id.clone() };
+    let send = held.then(|| command_button(t("Send now"), None, send, move |send| live.command(send)));
+    let remove = move |_| live.command(Command::RemoveQueued { run_id: run_id.clone() });
     view! {
         <li>
             <span class="gb-queue-state">{t(if held { "Held" } else { "Queued" })}</span>
@@ -54,7 +53,7 @@ fn Row(live: Live, queued: Queued, editing: RwSignal<Option<Queued>>) -> impl In
             <button class="gb-button" data-variant="ghost" aria-label=t("Edit") on:click=move |_| editing.set(Some(queued.clone()))>
                 <Icon icon=icondata_lu::LuPencil />
             </button>
-            <button class="gb-button" data-variant="ghost" aria-label=t("Remove") on:click=on(|run_id| Command::RemoveQueued { run_id })>
+            <button class="gb-button" data-variant="ghost" aria-label=t("Remove") on:click=remove>
                 <Icon icon=icondata_lu::LuX />
             </button>
         </li>

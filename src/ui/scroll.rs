@@ -58,13 +58,19 @@ impl Scroll {
             observer.observe(&content);
             let scrolled = viewport.on(ev::scroll, move |_| _ = scroll.moved());
             let attached = StoredValue::new_local((observer, resized, scrolled));
-            on_cleanup(move || attached.read_value().0.disconnect());
+            let shrunk = window_event_listener(ev::resize, move |_| _ = scroll.keep_field());
+            on_cleanup(move || {
+                attached.read_value().0.disconnect();
+                shrunk.remove();
+            });
             Some(())
         });
         scroll
     }
 
     pub(super) fn follow(self) {
+        // A scroll up whose event is still to come doesn't count against this.
+        self.top.set_value(self.viewport.get_untracked().map_or(0, |viewport| viewport.scroll_top()));
         self.following.set(true);
         self.settle();
     }
@@ -88,6 +94,18 @@ impl Scroll {
         // What comes may be just as tall as what goes, and then the observer sees no change.
         request_animation_frame(move || _ = self.settle());
         Some(())
+    }
+
+    /// Keeps a field of the thread in view when a touch keyboard comes up for it, even if the end is then out of view.
+    fn keep_field(self) -> Option<()> {
+        let field = self.content.get_untracked()?.query_selector(":is(input, textarea):focus").ok()??;
+        self.settle();
+        let (view, place) =
+            (self.viewport.get_untracked()?.get_bounding_client_rect(), field.get_bounding_client_rect());
+        if place.top() < view.top() || place.bottom() > view.bottom() {
+            field.scroll_into_view_with_bool(false);
+        }
+        self.moved()
     }
 
     fn settle(self) -> Option<()> {

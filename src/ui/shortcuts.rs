@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::functions;
+use super::listbox::Listbox;
 use super::live::Live;
 use super::locale::t;
 use crate::protocol::ToolListing;
@@ -16,7 +17,7 @@ pub(super) struct Shortcuts {
     /// What follows the `/`, while that is all that has been typed.
     typed: RwSignal<Option<String>>,
     matching: Memo<Vec<ToolListing>>,
-    active: RwSignal<usize>,
+    list: Listbox,
 }
 
 impl Shortcuts {
@@ -30,7 +31,7 @@ impl Shortcuts {
             tools.sort_by_key(|tool| (tool.name.to_lowercase() != typed, !tool.name.starts_with(&typed)));
             tools
         });
-        Self { live, all, typed, matching, active: RwSignal::new(0) }
+        Self { live, all, typed, matching, list: Listbox::new("gb-shortcuts") }
     }
 
     /// Follows the composer's text.
@@ -45,54 +46,39 @@ impl Shortcuts {
             });
         }
         self.typed.set(typed);
-        self.active.set(0);
+        self.list.marked.set(0);
     }
 
     /// Takes the arrow keys and Escape while the list is open.
     pub(super) fn steer(self, event: &KeyboardEvent) {
-        let (count, active) = (self.matching.read_untracked().len(), self.active.get_untracked());
-        match event.key().as_str() {
-            _ if count == 0 || event.is_composing() => return,
-            "ArrowDown" => self.active.set((active + 1) % count),
-            "ArrowUp" => self.active.set((active + count - 1) % count),
-            "Escape" => self.typed.set(None),
-            _ => return,
+        let count = self.matching.read_untracked().len();
+        if count > 0 && event.key() == "Escape" && !event.is_composing() {
+            self.typed.set(None);
         }
-        event.prevent_default();
-        let option = self.active_id().and_then(|id| document().get_element_by_id(&id));
-        option.inspect(|option| option.scroll_into_view_with_bool(false));
+        self.list.steer(event, count);
     }
 
     /// The message that runs the marked entry, if the list is open.
     pub(super) fn choice(self) -> Option<String> {
-        self.matching.read_untracked().get(self.active.get_untracked()).map(|tool| format!("/{}", tool.name))
+        self.matching.read_untracked().get(self.list.marked.get_untracked()).map(|tool| format!("/{}", tool.name))
     }
 
     pub(super) fn active_id(self) -> Option<String> {
-        (!self.matching.read().is_empty()).then(|| format!("gb-shortcut-{}", self.active.get()))
+        (!self.matching.read().is_empty()).then(|| self.list.marked_id())
     }
 }
 
 #[component]
 pub(super) fn ShortcutList(shortcuts: Shortcuts, on_choose: Callback<()>) -> impl IntoView {
-    let Shortcuts { matching, active, .. } = shortcuts;
-    let option = move |(index, ToolListing { name, description, .. })| {
-        let choose = move |_| {
-            active.set(index);
-            on_choose.run(());
-        };
-        view! {
-            <li id=format!("gb-shortcut-{index}") role="option" aria-selected=move || (active.get() == index).to_string() on:click=choose>
-                <code>"/" {name}</code>
-                <span>{t(description)}</span>
-            </li>
-        }
+    let Shortcuts { matching, list, .. } = shortcuts;
+    let content = |ToolListing { name, description, .. }| {
+        view! { <code>"/" {name}</code><span>{t(description)}</span> }.into_any()
     };
     view! {
         // A press here must not take the focus from the composer.
-        <ul id="gb-shortcuts" class="gb-shortcuts" role="listbox" aria-label=t("Tools") hidden=move || matching.read().is_empty()
+        <ul id=list.id class="gb-shortcuts" role="listbox" aria-label=t("Tools") hidden=move || matching.read().is_empty()
             on:mousedown=|press| press.prevent_default()>
-            {move || matching.get().into_iter().enumerate().map(option).collect_view()}
+            {move || list.options(matching.get().into_iter().map(content), on_choose)}
         </ul>
     }
 }

@@ -105,9 +105,9 @@ fn Listings(first: Vec<Listing>, shelf: Shelf, open: Callback<(MouseEvent, Strin
 
     let link = move |listing: Listing| {
         let Listing { id, title, pinned, .. } = listing.clone();
-        let href = Page::Chat.address(&id);
+        let (href, row) = (Page::Chat.address(&id), format!("gb-listing-{id}"));
         view! {
-            <li>
+            <li id=row>
                 <a
                     class="gb-nav-link"
                     href=href.clone()

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::attachments::attachment_list;
+use super::command::command_button;
 use super::icon::Icon;
 use super::live::{Live, LiveTurn};
 use super::locale::t;
@@ -77,7 +78,7 @@ fn input_view(input: Input) -> AnyView {
 fn ending_view(live: Live, Ending { status, error, resumable }: Ending, is_newest: bool) -> AnyView {
     let resume = resumable.filter(|_| is_newest).map(|resumable| {
         let label = if resumable == Resumable::Retry { "Retry" } else { "Go on" };
-        view! { <button class="gb-button" on:click=move |_| live.command(Command::Resume)>{t(label)}</button> }
+        command_button(t(label), None, Command::Resume, move |resume| live.command(resume))
     });
     let message = match status {
         RunStatus::Completed | RunStatus::Waiting => {

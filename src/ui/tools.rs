@@ -5,7 +5,7 @@ use std::time::Duration;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::banner::banner;
+use super::banner::{banner, loading};
 use super::functions::{self, Toolbox};
 use super::icon::Icon;
 use super::locale::t;
@@ -33,7 +33,7 @@ pub(super) fn ToolsPage(conversation: ConversationId, router: Router) -> impl In
                 <Back conversation=id router />
                 <h1>{t("Tools")}</h1>
                 <p>{t("The switches hold for this conversation alone.")}</p>
-                <Suspense>{Suspend::new(async move { view! { <Sources conversation first=first.await /> } })}</Suspense>
+                <Suspense fallback=loading>{Suspend::new(async move { view! { <Sources conversation first=first.await /> } })}</Suspense>
             </section>
         </div>
     }
@@ -93,8 +93,8 @@ pub(super) fn health_notes(Health { detail, progress, last_error, problems, .. }
     view! {
         {(!detail.is_empty()).then(|| view! { <p>{t(detail)}</p> })}
         {progress.map(|value| view! { <progress class="gb-progress" max="100" aria-label=t("Progress") value=value></progress> })}
-        {last_error.map(|error| view! { <p data-tone="danger">{t("Last error: ")} {error}</p> })}
-        {problems.into_iter().map(|problem| view! { <p data-tone="warning">{problem}</p> }).collect_view()}
+        {last_error.map(|error| view! { <p data-tone="danger">{t("Last error: ")} {t(error)}</p> })}
+        {problems.into_iter().map(|problem| view! { <p data-tone="warning">{t(problem)}</p> }).collect_view()}
     }
     .into_any()
 }

@@ -23,11 +23,12 @@ pub(super) fn Said(live: Live, turn: LiveTurn, children: Children) -> impl IntoV
     let typed = matches!(*turn.input, Input::Message(_));
     let input = StoredValue::new(turn.input);
     let text = move || input.read_value().text().to_owned();
+    let edit = icon_button("Edit message", icondata_lu::LuPencil, move || editing.set(true));
     view! {
         <div class="gb-said-row" hidden=move || editing.get()>
             {children()}
             <div class="gb-actions">
-                {typed.then(|| (copy_button("Copy message", text), icon_button("Edit message", icondata_lu::LuPencil, move || editing.set(true))))}
+                {typed.then(|| (copy_button("Copy message", text), edit))}
                 {move || versions(live, turn.parent, id)}
             </div>
         </div>
@@ -75,16 +76,18 @@ fn Editor(live: Live, turn: Seq, text: String, editing: RwSignal<bool>) -> impl 
 fn versions(live: Live, parent: Option<Seq>, id: Seq) -> Option<AnyView> {
     let all = live.head.read().forks.get(&parent.unwrap_or(0))?.clone();
     let place = all.iter().position(|version| *version == id)?;
+    // The ids let the focus find its button again in the other version.
+    let fork = format!("gb-versions-{}", parent.unwrap_or(0));
     let step = |label: &'static str, icon, to: Option<&Seq>| {
         let to = to.copied();
         view! {
-            <button class="gb-button" data-variant="ghost" aria-label=t(label) disabled=to.is_none() on:click=move |_| _ = to.map(|turn| live.show_branch(turn))>
+            <button class="gb-button" type="button" id=format!("{fork}-{}", &label[..1]) data-variant="ghost" aria-label=t(label) disabled=to.is_none() on:click=move |_| _ = to.map(|turn| live.show_branch(turn))>
                 <Icon icon />
             </button>
         }
     };
     let versions = view! {
-        <span class="gb-versions">
+        <span class="gb-versions" id=fork.clone()>
             {step("Previous version", icondata_lu::LuChevronLeft, all.get(place.wrapping_sub(1)))}
             {format!("{} / {}", place + 1, all.len())}
             {step("Next version", icondata_lu::LuChevronRight, all.get(place + 1))}
@@ -103,7 +106,7 @@ fn copy_button(label: &'static str, text: impl Fn() -> String + Send + 'static) 
         });
     };
     view! {
-        <button class="gb-button" data-variant="ghost" aria-label=move || t(if copied.get() { "Copied" } else { label }) title=t(label) on:click=copy>
+        <button class="gb-button" type="button" data-variant="ghost" aria-label=move || t(if copied.get() { "Copied" } else { label }) title=t(label) on:click=copy>
             {move || view! { <Icon icon=if copied.get() { icondata_lu::LuCheck } else { icondata_lu::LuCopy } /> }}
         </button>
     }

@@ -61,20 +61,19 @@ impl<'a, 's> Writer<'a, 's> {
     fn image(&mut self, node: Node<'a>, link: &NodeLink) {
         let (url, _) = self.target(link);
         let alt = plain_text(node);
-        let host = match Address::of(url) {
+        let label = match Address::of(url) {
             Address::Local if is_stored_file(url) => {
                 self.open("img", &[("src", url), ("alt", &alt), ("loading", "lazy")]);
                 return self.close();
             }
-            Address::Local => "this site",
-            Address::Outside { host } => host,
+            Address::Local => "Load image from this site".to_owned(),
+            Address::Outside { host } => format!("Load image from {host}"),
             Address::Mail | Address::Refused => return self.text(&alt),
         };
         self.open("button", &[("type", "button"), ("class", "gb-image"), ("data-src", url), ("data-alt", &alt)]);
         self.text(&alt);
         self.open("small", &[]);
-        self.text("Load image from ");
-        self.text(host);
+        self.text(&self.wording.0(&label));
         self.close();
         self.close();
     }

@@ -15,7 +15,7 @@ impl<'a> Writer<'a, '_> {
             self.text(code.info.split_whitespace().next().unwrap_or_default());
             self.close();
             self.open("button", &[("type", "button"), ("class", "gb-code-copy")]);
-            self.text("Copy");
+            self.text(&self.wording.0("Copy"));
             self.close();
             self.close();
             self.open("pre", &[("tabindex", "0")]);

@@ -27,7 +27,11 @@ impl Writer<'_, '_> {
         let fits = (1..=MAX_FORMULA).contains(&tex.len());
         if fits {
             // The TeX comes last, so that it is set again whenever the element changes.
-            self.open("span", &[("class", if display { "gb-math gb-display" } else { "gb-math" }), (TEX, tex)]);
+            match display {
+                // A wide one scrolls, which takes the focus on a keyboard.
+                true => self.open("span", &[("class", "gb-math gb-display"), ("tabindex", "0"), (TEX, tex)]),
+                false => self.open("span", &[("class", "gb-math"), (TEX, tex)]),
+            }
             self.close();
         }
         fits

@@ -12,6 +12,7 @@ mod table;
 use comrak::nodes::{ListType, NodeValue};
 use comrak::{Node, node_matches};
 
+use super::Wording;
 use super::checkpoint::{self, Checkpoint, Within};
 use super::formula::unmask;
 use super::source::{Definitions, Source, first_line, is_item};
@@ -31,11 +32,18 @@ pub(super) struct Rendered {
 
 /// Renders a source that starts with `from`'s context. Gives `None` if the block that `from` is within has changed
 /// its kind, as a paragraph does when it is underlined.
-pub(super) fn render(root: Node<'_>, source: &Source, from: &Checkpoint, earlier: &Definitions) -> Option<Rendered> {
+pub(super) fn render(
+    root: Node<'_>,
+    source: &Source,
+    from: &Checkpoint,
+    earlier: &Definitions,
+    wording: Wording,
+) -> Option<Rendered> {
     let mut writer = Writer {
         source,
         from,
         earlier,
+        wording,
         context_lines: from.context.matches('\n').count(),
         tokens: Vec::new(),
         written: 0,
@@ -53,6 +61,7 @@ struct Writer<'a, 's> {
     source: &'s Source<'s>,
     from: &'s Checkpoint,
     earlier: &'s Definitions,
+    wording: Wording,
     context_lines: usize,
     tokens: Vec<Token>,
     /// Bytes of text so far.
@@ -187,7 +196,8 @@ impl<'a> Writer<'a, '_> {
         });
         let Some(done) = done else { return self.open("li", &[("role", "listitem")]) };
         self.open("li", &[("role", "listitem"), ("class", "gb-task")]);
-        let attributes = [("type", "checkbox"), ("disabled", ""), ("aria-label", "Done"), ("checked", "")];
+        let label = self.wording.0("Done");
+        let attributes = [("type", "checkbox"), ("disabled", ""), ("aria-label", &label), ("checked", "")];
         self.open("input", &attributes[..if done { 4 } else { 3 }]);
         self.close();
     }

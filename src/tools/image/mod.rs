@@ -58,6 +58,7 @@ impl Images {
     fn new(config: ImagesConfig, environment: Environment<'_>) -> Result<Self, ImagesConfigError> {
         let description = "Makes a new image from a description, and shows it to the user.";
         let mut spec = ToolSpec::of::<Arguments>("generate_image", description);
+        spec.title = "Generate image".into();
         spec.card = Some("image".into());
         spec.timeout = config.timeout();
         spec.needs_approval = matches!(config.approval, Some(Approval::Always));

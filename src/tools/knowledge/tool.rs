@@ -31,6 +31,7 @@ impl Search {
     /// The tool, and word of any damage that a search finds in the index.
     pub(super) fn new(index: SqlitePool, coverage: watch::Receiver<Coverage>) -> (Self, mpsc::Receiver<sqlx::Error>) {
         let mut spec = ToolSpec::of::<Arguments>("search_knowledge", DESCRIPTION);
+        spec.title = "Search knowledge".into();
         spec.card = Some("passages".into());
         spec.safe_to_repeat = true;
         let (damage, found) = mpsc::channel(1);

@@ -59,8 +59,8 @@ impl Draft {
         self.files.try_set(files);
     }
 
-    pub(super) fn remove(self, index: usize) {
-        self.files.update(|files| _ = (index < files.len()).then(|| files.remove(index)));
+    pub(super) fn remove(self, file: &Attachment) {
+        self.files.write().retain(|it| it.url != file.url);
         self.save();
     }
 

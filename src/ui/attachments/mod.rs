@@ -13,6 +13,7 @@ use self::draft::Upload;
 use self::upload::{Source, Transfer};
 use super::icon::Icon;
 use super::locale::t;
+use super::size::size;
 use crate::protocol::Attachment;
 
 const LIMITS: &str = "Up to 10 files: images of 5 MB, PDFs of 20 MB, and text of 400,000 characters.";
@@ -30,8 +31,6 @@ pub(super) fn DraftFiles(
     draft: Draft,
     /// Why the model can't take the draft's images, if it can't.
     objection: Signal<Option<String>>,
-    /// Moves the focus on when the button that has it goes.
-    on_remove: Callback<()>,
 ) -> impl IntoView {
     let dragging = RwSignal::new(false);
     Effect::new(move |_| {
@@ -57,18 +56,14 @@ pub(super) fn DraftFiles(
         view! {
             <li>
                 {content}
-                <button class="gb-button" type="button" data-variant="ghost" aria-label=label on:click=move |_| { remove(); on_remove.run(()) }>
+                <button class="gb-button" type="button" data-variant="ghost" aria-label=label on:click=move |_| remove()>
                     <Icon icon=icondata_lu::LuX />
                 </button>
             </li>
         }
         .into_any()
     };
-    let stored = move || {
-        let each =
-            |(index, file): (usize, &Attachment)| item(&file.name, link(file), Box::new(move || draft.remove(index)));
-        draft.files.with(|files| files.iter().enumerate().map(each).collect_view())
-    };
+    let stored = move |file: Attachment| item(&file.name.clone(), link(&file), Box::new(move || draft.remove(&file)));
     let uploading = move || {
         let each = |Upload { number, name, share }: Upload| {
             let (text, label) = (name.clone(), t(format!("Uploading {name}")));
@@ -84,7 +79,7 @@ pub(super) fn DraftFiles(
     let is_idle = move || !dragging.get() && draft.files.read().is_empty() && draft.uploads.read().is_empty();
     view! {
         <div class="gb-draft-files" hidden=is_idle data-dragging=move || dragging.get()>
-            <ul class="gb-files" aria-label=t("Files to send")>{stored} {uploading}</ul>
+            <ul class="gb-files" aria-label=t("Files to send")><For each=move || draft.files.get() key=|file| file.url.clone() children=stored /> {uploading}</ul>
             <p>{move || dragging.get().then(|| t("Drop to attach.") + " ")} {t(LIMITS)}</p>
         </div>
         <p class="gb-file-notes" aria-live="polite">{notes}</p>
@@ -133,7 +128,7 @@ fn link(attachment: &Attachment) -> AnyView {
         Some(url) => view! { <img src=url alt="" loading="lazy" /> }.into_any(),
         None => view! { <Icon icon=icondata_lu::LuFileText /> }.into_any(),
     };
-    let size = format!("{} KB", attachment.size.div_ceil(1024));
+    let size = size(attachment.size as u64);
     view! { <a class="gb-file" href=url target="_blank">{picture}<span>{name}</span><small>{size}</small></a> }
         .into_any()
 }

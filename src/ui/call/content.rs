@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::markdown::is_stored_file;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
+use crate::ui::size::size;
 
 /// The rest are in the call's details, as is the rest of a long text.
 const MOST_BLOCKS: usize = 24;
@@ -47,13 +48,12 @@ fn resource(block: &Value, stored: Option<String>) -> AnyView {
         _ if text("text").is_some() => (LuFileText, "Text"),
         _ => (LuFile, "File"),
     };
-    let name = ["title", "name", "uri"].into_iter().find_map(text).unwrap_or(unnamed);
+    let name = ["title", "name", "uri"].into_iter().find_map(text).map_or_else(|| t(unnamed), str::to_owned);
     // The address is always on show, so that a name can't disguise where a link leads.
     let address = text("uri").filter(|uri| *uri != name);
     let facts = [address, text("mimeType")].into_iter().flatten().map(str::to_owned);
     let facts = facts.chain(block["size"].as_u64().map(size)).collect::<Vec<_>>().join(" · ");
     let outside = text("uri").filter(|uri| uri.starts_with("https://") || uri.starts_with("http://"));
-    let name = name.to_owned();
     let name = match (stored, outside.map(str::to_owned)) {
         (Some(url), _) => view! { <a href=url download="">{name}</a> }.into_any(),
         (_, Some(url)) => view! { <a href=url target="_blank" rel="noopener noreferrer">{name}</a> }.into_any(),
@@ -75,14 +75,6 @@ fn start(text: &Value) -> Option<String> {
     let text = text.as_str()?.trim();
     let end = text.floor_char_boundary(LONGEST_TEXT);
     Some(format!("{}{}", &text[..end], if end < text.len() { "…" } else { "" }))
-}
-
-fn size(bytes: u64) -> String {
-    match bytes {
-        0..1000 => format!("{bytes} bytes"),
-        1000..1_000_000 => format!("{} kB", bytes / 1000),
-        _ => format!("{}.{} MB", bytes / 1_000_000, bytes / 100_000 % 10),
-    }
 }
 
 #[cfg(all(test, feature = "ssr"))]

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use crate::conversation::Call;
 use crate::protocol::{CallId, CallStatus, Command, Decision};
+use crate::ui::command::command_button;
 use crate::ui::locale::t;
 
 /// What a card's buttons do, and which of them apply.
@@ -27,8 +28,9 @@ enum Mode {
 pub(super) fn Steering(call: Signal<Call>, status: Memo<CallStatus>, controls: Controls) -> impl IntoView {
     let Controls { on_command, can_retry, can_background } = controls;
     let button = move |label: &'static str, command: fn(CallId) -> Command| {
-        let send = move |_| on_command.run(command(call.read_untracked().id.clone()));
-        view! { <button class="gb-button" on:click=send>{t(label)}</button> }
+        command_button(t(label), None, command(call.read_untracked().id.clone()), move |command| {
+            on_command.run(command)
+        })
     };
     let is_foreground = Memo::new(move |_| !call.read().background);
     move || {
@@ -55,18 +57,20 @@ pub(super) fn Steering(call: Signal<Call>, status: Memo<CallStatus>, controls: C
 #[component]
 fn Approval(call: Signal<Call>, on_command: Callback<Command>) -> impl IntoView {
     let mode = RwSignal::new(Mode::Choosing);
-    let decide = Callback::new(move |decision| {
-        on_command.run(Command::Decide { call_id: call.read_untracked().id.clone(), decision })
-    });
-    let approve = move |always| move |_| decide.run(Decision::Approve { arguments: None, always });
+    let command = move |decision| Command::Decide { call_id: call.read_untracked().id.clone(), decision };
+    let decide = Callback::new(move |decision| on_command.run(command(decision)));
+    let approve = move |label: &'static str, variant, always| {
+        let approval = command(Decision::Approve { arguments: None, always });
+        command_button(t(label), Some(variant), approval, move |approval| on_command.run(approval))
+    };
     move || {
         match mode.get() {
         Mode::Choosing => view! {
             <div class="gb-call-actions">
-                <button class="gb-button" data-variant="primary" on:click=approve(false)>{t("Approve")}</button>
-                <button class="gb-button" on:click=move |_| mode.set(Mode::Editing)>{t("Edit")}</button>
-                <button class="gb-button" on:click=move |_| mode.set(Mode::Denying)>{t("Deny")}</button>
-                <button class="gb-button" data-variant="ghost" on:click=approve(true)>{t("Allow for this conversation")}</button>
+                {approve("Approve", "primary", false)}
+                <button class="gb-button" type="button" on:click=move |_| mode.set(Mode::Editing)>{t("Edit")}</button>
+                {command_button(t("Deny"), None, command(Decision::Deny { reason: None }), move |_| mode.set(Mode::Denying))}
+                {approve("Allow for this conversation", "ghost", true)}
             </div>
         }
         .into_any(),

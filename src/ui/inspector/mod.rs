@@ -13,7 +13,7 @@ use gloo_timers::future::sleep;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::banner::banner;
+use super::banner::{banner, loading};
 use super::icon::Icon;
 use super::live::Live;
 use super::route::{Back, Router};
@@ -50,7 +50,7 @@ pub(super) fn InspectorPage(conversation: ConversationId, turn: Seq, router: Rou
             <section class="gb-sheet gb-inspector">
                 <Back conversation=back router />
                 <h1>{t("Inspector")}</h1>
-                <Suspense>{Suspend::new(content)}</Suspense>
+                <Suspense fallback=loading>{Suspend::new(content)}</Suspense>
             </section>
         </div>
     }

@@ -16,7 +16,7 @@ use leptos::task::spawn_local;
 use self::editor::Editor;
 pub(super) use self::picker::{ModelsLink, Picker};
 use self::row::Row;
-use super::banner::banner;
+use super::banner::{banner, loading};
 use super::icon::Icon;
 use super::route::{Back, Router};
 use crate::protocol::{ConversationId, HealthState, ModelEdit, ModelListing, Preset, Problem, Provider};
@@ -49,7 +49,7 @@ pub(super) fn ModelsPage(conversation: ConversationId, router: Router) -> impl I
                 <Back conversation router />
                 <h1>{t("Models")}</h1>
                 <p>{t("Each conversation can choose among these. Keys are stored encrypted, and never shown again.")}</p>
-                <Suspense>
+                <Suspense fallback=loading>
                     {Suspend::new(async move {
                         match first.await {
                             Ok(first) => view! { <List first /> }.into_any(),

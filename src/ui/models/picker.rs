@@ -48,7 +48,7 @@ pub(in crate::ui) fn Picker(live: Live, models: Vec<ModelListing>) -> impl IntoV
         let bar = health.progress.map(
             |value| view! { <progress class="gb-progress" max="100" aria-label=t("Progress") value=value></progress> },
         );
-        Some(view! { <span>{health.detail}</span> {bar} })
+        Some(view! { <span>{t(health.detail)}</span> {bar} })
     };
     let is_empty = move || labels.read().is_empty();
     view! {
@@ -66,7 +66,7 @@ pub(in crate::ui) fn Picker(live: Live, models: Vec<ModelListing>) -> impl IntoV
 /// Plain text where there is no Models page to go to, as in another app.
 #[component]
 pub(in crate::ui) fn ModelsLink(live: Live, text: &'static str) -> impl IntoView {
-    let Some(router) = use_context::<Router>() else { return text.into_any() };
+    let Some(router) = use_context::<Router>() else { return t(text).into_any() };
     let address = Page::Models.address(&live.id.read_value());
     let href = address.clone();
     view! { <a href=href on:click=move |click| router.follow(&click, &address)>{t(text)}</a> }.into_any()

@@ -10,6 +10,7 @@ use wasm_bindgen::closure::Closure;
 use web_sys::{Element, MouseEvent};
 
 use crate::ui::browser::copy;
+use crate::ui::locale::t;
 
 /// Starts listening, once for the whole page.
 pub(super) fn listen() {
@@ -50,8 +51,8 @@ fn copy_code(button: &Element) -> Option<()> {
         if !copied && let Ok(Some(selection)) = window().get_selection() {
             let _ = selection.select_all_children(&code);
         }
-        label.set_node_value(Some(if copied { "Copied" } else { "Selected" }));
-        set_timeout(move || label.set_node_value(Some("Copy")), Duration::from_millis(1500));
+        label.set_node_value(Some(&if copied { t("Copied") } else { t("Selected") }));
+        set_timeout(move || label.set_node_value(Some(&t("Copy"))), Duration::from_millis(1500));
     });
     Some(())
 }

@@ -3,7 +3,7 @@
 mod buttons;
 mod dom;
 mod snippet;
-mod typeset;
+pub(super) mod typeset;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -11,8 +11,12 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::Element;
 
+use super::browser::is_hydrating;
+use super::locale::t;
 use super::scroll::Scroll;
-use crate::markdown::{self, Mirror, Progress, Stream};
+use crate::markdown::{self, Mirror, Progress, Stream, Wording};
+
+const WORDING: Wording = Wording(|label| t(label));
 
 /// Shows Markdown while it streams in, changing only the nodes that new text affects.
 #[component]
@@ -29,10 +33,10 @@ pub fn StreamingText(
     let scroll = use_context::<Scroll>();
 
     // Hydration keeps the server's nodes, and ignores the HTML given here.
-    let hydrating = Owner::current_shared_context().is_some_and(|context| context.during_hydration());
+    let hydrating = is_hydrating();
     let (html, mut finished) = text.with_untracked(|text| {
         let progress = untrack(progress);
-        (if hydrating { String::new() } else { markdown::html(text, progress) }, fingerprint(text, progress))
+        (if hydrating { String::new() } else { markdown::html(text, progress, WORDING) }, fingerprint(text, progress))
     });
 
     Effect::new(move |live: Option<Option<Live>>| {
@@ -72,7 +76,7 @@ struct Live {
 
 impl Live {
     fn new(root: &Element) -> Self {
-        Self { stream: Stream::default(), mirror: dom::mirror(root.clone().into()) }
+        Self { stream: Stream::new(WORDING), mirror: dom::mirror(root.clone().into()) }
     }
 
     fn show(&mut self, root: &Element, text: &str, progress: Progress) {

@@ -1,10 +1,10 @@
 //! Fills in formulas and colours code, once they are finished and in view.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
-use js_sys::{Array, Function};
-use leptos::prelude::{set_timeout, window};
+use js_sys::{Array, Function, WeakSet};
+use leptos::prelude::{document, set_timeout, window};
 use leptos::task::spawn_local;
 use wasm_bindgen::prelude::*;
 use web_sys::Element;
@@ -31,6 +31,8 @@ extern "C" {
     fn observe(this: &IntersectionObserver, target: &Element);
     #[wasm_bindgen(method)]
     fn unobserve(this: &IntersectionObserver, target: &Element);
+    #[wasm_bindgen(method)]
+    fn disconnect(this: &IntersectionObserver);
 
     type Sighting;
     #[wasm_bindgen(method, getter)]
@@ -42,13 +44,32 @@ extern "C" {
 thread_local! {
     static OBSERVER: IntersectionObserver =
         IntersectionObserver::new(Closure::<dyn Fn(Array)>::new(sighted).into_js_value().unchecked_ref());
+    /// What has yet to come into view, whether the observer has it now or not.
+    static WAITING: WeakSet = WeakSet::new();
+    static RESTING: Cell<bool> = const { Cell::new(false) };
     /// The texts that have a formula in view, and are about to ask.
     static GATHERING: RefCell<Vec<Element>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Waits for a formula, a code block or a group of lines to come into view.
 pub(super) fn watch(element: &Element) {
+    WAITING.with(|waiting| waiting.add(element));
     OBSERVER.with(|observer| observer.observe(element));
+}
+
+/// While the page follows an answer, what is out of view stays so, and observing it would add ten frames a second.
+pub(in crate::ui) fn rest(resting: bool) {
+    if RESTING.replace(resting) != resting {
+        // Observed anew, each is reported once more, wherever it is.
+        OBSERVER.with(IntersectionObserver::disconnect);
+        let all = document().body().map(|body| find(&body, ".gb-math, .gb-code, [data-coloured]")).unwrap_or_default();
+        all.iter().filter(|element| WAITING.with(|waiting| waiting.has(element))).for_each(watch);
+    }
+}
+
+fn unwatch(element: &Element) {
+    WAITING.with(|waiting| waiting.delete(element));
+    OBSERVER.with(|observer| observer.unobserve(element));
 }
 
 /// Watches the code block that has just been given its end mark.
@@ -63,9 +84,13 @@ pub(super) fn watch_within(root: &Element, streaming: bool) {
 }
 
 fn sighted(sightings: Array) {
-    for sighting in sightings.iter().map(JsCast::unchecked_into::<Sighting>).filter(Sighting::is_in_view) {
+    for sighting in sightings.iter().map(JsCast::unchecked_into::<Sighting>) {
         let element = sighting.target();
-        OBSERVER.with(|observer| observer.unobserve(&element));
+        if !sighting.is_in_view() {
+            RESTING.get().then(|| OBSERVER.with(|observer| observer.unobserve(&element)));
+            continue;
+        }
+        unwatch(&element);
         if element.has_attribute(TEX) {
             gather_formulas(&element);
         } else if element.has_attribute(COLOURED) {
@@ -132,7 +157,7 @@ fn snippet(element: &Element) -> Option<Snippet> {
 
 fn receive(element: &Element, html: &[String]) {
     if element.has_attribute(TEX) {
-        OBSERVER.with(|observer| observer.unobserve(element));
+        unwatch(element);
         return element.set_inner_html(&html.concat());
     }
     for (group, html) in find(element, ".gb-group").iter().zip(html) {

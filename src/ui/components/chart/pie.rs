@@ -45,7 +45,7 @@ fn shares(chart: &Chart) -> Vec<(String, f64)> {
     if parts.len() > MOST_SLICES {
         parts.sort_by(|a, b| b.1.total_cmp(&a.1));
         let rest = parts.split_off(MOST_SLICES - 1);
-        parts.push((format!("{} others", rest.len()), rest.iter().map(|(_, value)| value).sum()));
+        parts.push((t(format!("{} others", rest.len())), rest.iter().map(|(_, value)| value).sum()));
     }
     let total: f64 = parts.iter().map(|(_, value)| value).sum();
     parts.into_iter().map(|(label, value)| (label, value / total)).collect()
