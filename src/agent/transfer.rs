@@ -25,6 +25,7 @@ pub struct Export {
     title: String,
     /// The newest turn of the branch on show.
     tip: Seq,
+    #[schemars(length(min = 1))]
     turns: Vec<Turn>,
 }
 
@@ -139,8 +140,9 @@ fn inert(mut turn: Turn) -> Result<Turn, String> {
                     (String::new(), Marks::default(), None, false);
             }
             Part::Component(shown) => {
-                if !matches!(shown.component.kind, ComponentKind::Unknown(_)) {
-                    shown.component.kind.check().map_err(|faults| faults.join("; "))?;
+                match &shown.component.kind {
+                    ComponentKind::Unknown(unknown) => unknown.malformation().map_or(Ok(()), Err)?,
+                    known => known.check().map_err(|faults| faults.join("; "))?,
                 }
                 if shown.state == ComponentState::Open {
                     shown.state = ComponentState::Closed;

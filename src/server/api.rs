@@ -68,6 +68,7 @@ struct Chat {
     /// Its conversation, which is created on first use. Without it, a new one begins.
     session_id: Option<ConversationId>,
     /// Sent again with the same id, a request gives its first outcome and does nothing more.
+    #[schemars(length(min = 1, max = 128))]
     request_id: Option<String>,
 }
 
@@ -77,6 +78,7 @@ struct Chat {
 #[schemars(rename = "Command")]
 struct Envelope {
     /// Sent again with the same id, a request gives its first outcome and does nothing more.
+    #[schemars(length(min = 1, max = 128))]
     request_id: Option<String>,
     #[serde(flatten)]
     command: Command,
@@ -147,7 +149,8 @@ async fn turns(
     place: Result<Query<Place>, QueryRejection>,
 ) -> Result<Json<Vec<Turn>>, Problem> {
     let (Path(id), Query(Place { turn, ahead })) = (id?, place?);
-    door.agent.page(&door.key(id), turn, ahead).await.map(Json)
+    let page = door.agent.page(&door.key(id), turn, ahead).await?;
+    if page.is_empty() { Err(Problem::new(404, "This conversation has no such turn.")) } else { Ok(Json(page)) }
 }
 
 async fn starters(door: Door, id: Result<Path<ConversationId>, PathRejection>) -> Result<Json<Vec<Starter>>, Problem> {

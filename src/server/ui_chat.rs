@@ -39,7 +39,9 @@ pub(super) fn operations() -> Vec<Operation> {
 #[serde(rename_all = "camelCase")]
 struct Said {
     session_id: ConversationId,
+    #[schemars(length(min = 1, max = 128))]
     request_id: Option<String>,
+    #[schemars(length(min = 1))]
     input: String,
 }
 
@@ -48,6 +50,7 @@ struct Said {
 #[serde(rename_all = "camelCase")]
 struct Done {
     session_id: ConversationId,
+    #[schemars(length(min = 1, max = 128))]
     request_id: Option<String>,
     action: Action,
 }

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::routing::get;
+use glassbox::agent::Agent;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -21,7 +22,8 @@ fn draft(address: &str, name: &str, key: Value) -> Value {
 
 #[tokio::test]
 async fn a_model_is_found_tested_saved_replaced_appointed_and_removed() {
-    let (server, address) = (Server::from_settings("").await, model_server().await);
+    let server = Server::with([], |_| Agent::builder().secret("a secret for this test and no other")).await;
+    let address = model_server().await;
     let post = async |path: &str, body| server.described(Method::POST, path, body).await;
     check(post("/api/model-drafts/offered", draft(&address, "", json!("remove"))).await, json!([{ "name": "small" }]));
     assert_eq!(post("/api/model-drafts/test", draft(&address, "small", json!("remove"))).await, "ignored");
@@ -40,4 +42,12 @@ async fn a_model_is_found_tested_saved_replaced_appointed_and_removed() {
     server.described(Method::DELETE, &format!("/api/models/{id}"), Value::Null).await;
     check(server.fetch("/api/models").await, json!([{ "name": "large" }]));
     check(refusal(server.post(&format!("/api/models/{id}/test"), &Value::Null)).await, json!({ "status": 422 }));
+}
+
+#[tokio::test]
+async fn a_key_is_refused_while_the_server_has_no_good_secret() {
+    let server = Server::with([], |_| Agent::builder().secret("short")).await;
+    let saving = server.post("/api/models", &draft(&model_server().await, "small", json!({ "set": "sk-hush" })));
+    check(refusal(saving).await, json!({ "status": 409, "detail": "…too short…" }));
+    assert_eq!(server.fetch("/api/models").await, json!([]));
 }

@@ -139,9 +139,11 @@ async fn a_file_that_is_no_whole_export_is_refused_with_the_cause() {
     let server = Server::start([]).await;
     talk(&server, "a", "First", "An answer.").await;
     let file = export(&server, "a", "json").await;
+    let malformed = r#""parts":[{"component":{"component":{"type":"text"},"state":"open","origin":"model"}},"#;
     for (file, cause) in [
         (export(&server, "a", "markdown").await, "…isn't a Glassbox JSON export…"),
         (file[..file.len() / 2].to_owned(), "…EOF…"),
+        (file.replace(r#""parts":["#, malformed), "…missing field `content`…"),
         (file.replace("glassbox/1", "glassbox/9"), "…`format`…"),
         (file.replace(r#""parent":null"#, r#""parent":2"#), "…don't form a tree…"),
     ] {

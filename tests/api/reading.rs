@@ -52,6 +52,7 @@ async fn a_conversation_opens_at_its_newest_turns_and_pages_back_to_its_first() 
     assert_eq!(messages, Vec::from_iter((0..12).map(|number| format!("Message {number}"))));
     let further = server.fetch(&format!("/api/conversations/a/turns?turn={}&ahead=2", earlier[0]["id"])).await;
     assert_eq!(each(&further, "/input/message"), messages[..3]);
+    check(refusal(server.get("/api/conversations/a/turns?turn=1")).await, json!({ "status": 404 }));
 
     let after = state["seq"].as_u64().unwrap() - 1;
     let rest = server.get(&format!("/api/conversations/a/events?after={after}&follow=false")).send().await.unwrap();

@@ -110,6 +110,6 @@ impl Models {
                 |cause| format!("No key can be stored while that of {} is locked. {cause}", other.settings.name);
             self.vault.open(&other).map_err(|cause| Problem::conflict(locked(cause)))?;
         }
-        self.vault.seal(key, model).map_err(|cause| Problem::new(500, cause))
+        self.vault.seal(key, model).map_err(Problem::conflict)
     }
 }

@@ -59,7 +59,7 @@ fn read(item: Value, results: &dyn Fn(&str) -> Option<Arc<Value>>) -> Result<Com
     }
     let kind = Component::from(value).kind;
     if let ComponentKind::Unknown(unknown) = &kind
-        && let Some(fault) = malformation(&unknown.name, &unknown.fields)
+        && let Some(fault) = unknown.malformation()
     {
         return Err(vec![fault]);
     }
@@ -67,21 +67,24 @@ fn read(item: Value, results: &dyn Fn(&str) -> Option<Arc<Value>>) -> Result<Com
     Ok(Component { id: String::new(), kind, source })
 }
 
-/// Why a component of a known type could not be read. The enum's own reader forgets that when it falls back.
-fn malformation(name: &str, fields: &Map<String, Value>) -> Option<String> {
-    fn error<T: DeserializeOwned>(fields: &Map<String, Value>) -> Option<String> {
-        T::deserialize(fields).err().map(|error| error.to_string())
-    }
-    match name {
-        "text" => error::<Text>(fields),
-        "selection" => error::<Selection>(fields),
-        "form" => error::<Form>(fields),
-        "confirmation" => error::<Confirmation>(fields),
-        "card" => error::<Card>(fields),
-        "steps" => error::<Steps>(fields),
-        "table" => error::<Table>(fields),
-        "action_buttons" => error::<ActionButtons>(fields),
-        "chart" => error::<Chart>(fields),
-        _ => None,
+impl super::UnknownComponent {
+    /// Why a component of a known type could not be read. The enum's own reader forgets that when it falls back.
+    pub(crate) fn malformation(&self) -> Option<String> {
+        fn error<T: DeserializeOwned>(fields: &Map<String, Value>) -> Option<String> {
+            T::deserialize(fields).err().map(|error| error.to_string())
+        }
+        let fields = &self.fields;
+        match self.name.as_str() {
+            "text" => error::<Text>(fields),
+            "selection" => error::<Selection>(fields),
+            "form" => error::<Form>(fields),
+            "confirmation" => error::<Confirmation>(fields),
+            "card" => error::<Card>(fields),
+            "steps" => error::<Steps>(fields),
+            "table" => error::<Table>(fields),
+            "action_buttons" => error::<ActionButtons>(fields),
+            "chart" => error::<Chart>(fields),
+            _ => None,
+        }
     }
 }
