@@ -17,10 +17,11 @@ test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
 	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=page
 
-test-full: test ## Also the slow checks: 10,000 simulated schedules, and a real language model
+test-full: test ## Also the slow checks: 10,000 simulated schedules, generated API requests, and a real language model
 	GLASSBOX_SEEDS=0..10000 $(CARGO) test --locked --lib every_schedule
 	scripts/real-model --prepare
 	$(E2E) npx playwright test --project=full
+	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(E2E) npx playwright test --project=full api.spec
 
 lint: ## Formatters, linters and type checkers
 	$(CARGO) fmt --check

@@ -20,6 +20,7 @@ mod metrics;
 mod model;
 #[cfg(feature = "postgres")]
 mod nodes;
+mod nul;
 mod openapi;
 mod policies;
 mod questions;

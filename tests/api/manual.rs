@@ -9,7 +9,6 @@ use tokio::process::Command;
 
 use crate::harness::{Server, fits, serve, soon};
 
-const PAGE: &str = include_str!("../../docs/http.md");
 /// Makes a refusal fail the example, and keeps a developer's own curl settings out of it.
 const PRELUDE: &str = r#"set -o pipefail; curl() { command curl -q --noproxy '*' -sS --fail-with-body "$@"; }"#;
 
@@ -26,7 +25,8 @@ async fn the_examples_give_the_replies_that_they_show() {
     let weather = format!("[weather]\ngeocoding_url = '{services}/where'\nforecast_url = '{services}/sky'");
     let server = Server::from_settings(&weather).await;
 
-    let blocks = PAGE.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let page = std::fs::read_to_string("docs/http.md").unwrap();
+    let blocks = page.split("```sh\n").skip(1).map(|rest| rest.split("```").next().unwrap());
     let examples: Vec<_> = blocks.flat_map(|block| block.split("\n\n")).collect();
     assert!(examples.len() > 10);
     for example in examples {
