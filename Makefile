@@ -26,7 +26,8 @@ test-full: test ## Also the slow checks: 10,000 simulated schedules, generated A
 lint: ## Formatters, linters and type checkers
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
-	$(CARGO) clippy --locked --all-targets --no-default-features --features hydrate --target wasm32-unknown-unknown -- -D warnings
+	$(CARGO) clippy --locked --all-targets --no-default-features --features ssr -- -D warnings
+	$(CARGO) clippy --locked --all-targets --no-default-features --features page --target wasm32-unknown-unknown -- -D warnings
 	$(E2E) npm run --silent lint
 	scripts/lint-scripts
 

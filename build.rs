@@ -61,7 +61,7 @@ mod bundle {
         let (profile, artifacts) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
         let status = Command::new(env::var("CARGO")?)
             .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", TARGET, "--profile", profile])
-            .args(["--no-default-features", "--features", "hydrate"])
+            .args(["--no-default-features", "--features", "page"])
             .env("CARGO_TARGET_DIR", &folder)
             .env("CARGO_BUILD_BUILD_DIR", &folder)
             .env_remove("CARGO_ENCODED_RUSTFLAGS")

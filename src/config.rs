@@ -1,6 +1,5 @@
 //! The settings file, and the agent that it describes.
 
-use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
@@ -16,8 +15,7 @@ use crate::model::ModelConfig;
 use crate::outbound::process_environment;
 use crate::store;
 use crate::tools::{
-    self, HttpTool, HttpToolConfig, ImagesConfig, Knowledge, KnowledgeConfig, MaskConfig, McpConfig, McpServer,
-    WeatherConfig,
+    self, HttpTool, HttpToolConfig, ImagesConfig, Knowledge, KnowledgeConfig, MaskConfig, WeatherConfig,
 };
 
 /// `glassbox.toml`. `docs/configuration.md` describes each key.
@@ -40,8 +38,13 @@ pub struct Config {
     images: Option<ImagesConfig>,
     requirements: RequirementsConfig,
     http_tools: Vec<HttpToolConfig>,
-    mcp: BTreeMap<String, McpConfig>,
+    #[cfg(feature = "mcp")]
+    mcp: std::collections::BTreeMap<String, tools::McpConfig>,
+    #[cfg(feature = "mcp")]
     mcp_file: Option<PathBuf>,
+    #[cfg(not(feature = "mcp"))]
+    #[serde(rename = "mcp", alias = "mcp_file", deserialize_with = "needs_mcp")]
+    _mcp: (),
     /// The file's folder, which relative paths start from.
     #[serde(skip)]
     folder: PathBuf,
@@ -120,7 +123,8 @@ impl Config {
         for tool in self.http_tools {
             agent = agent.tool(HttpTool::new(tool).map_err(start)?);
         }
-        for server in McpServer::configured(self.mcp, self.mcp_file.as_deref(), &self.folder).map_err(start)? {
+        #[cfg(feature = "mcp")]
+        for server in tools::McpServer::configured(self.mcp, self.mcp_file.as_deref(), &self.folder).map_err(start)? {
             agent = agent.source(server);
         }
         if let Some(KnowledgeConfig { folder }) = self.knowledge {
@@ -140,6 +144,11 @@ impl Config {
 
 fn data_file(name: &str) -> Result<PathBuf, ConfigError> {
     Ok(etcetera::choose_base_strategy().map_err(start)?.data_dir().join("glassbox").join(name))
+}
+
+#[cfg(not(feature = "mcp"))]
+fn needs_mcp<'de, D: serde::Deserializer<'de>>(_: D) -> Result<(), D::Error> {
+    Err(serde::de::Error::custom("this build can't use MCP servers. Turn on glassbox's cargo feature `mcp`"))
 }
 
 fn start(error: impl std::error::Error + Send + Sync + 'static) -> ConfigError {

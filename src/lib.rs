@@ -42,7 +42,7 @@ mod outbound;
 mod search;
 
 /// Brings the server-rendered page to life. The page's script calls it.
-#[cfg(feature = "hydrate")]
+#[cfg(feature = "page")]
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
     use leptos::prelude::*;

@@ -6,6 +6,7 @@ mod http;
 mod image;
 mod knowledge;
 mod mask;
+#[cfg(feature = "mcp")]
 mod mcp;
 mod policy;
 mod registered;
@@ -23,6 +24,7 @@ pub use knowledge::{Knowledge, KnowledgeError};
 pub(crate) use knowledge::{KnowledgeConfig, Reading};
 pub(crate) use mask::{ArgumentStream, Masking, TextStream, has_mark, restore};
 pub use mask::{MaskConfig, MaskError, MaskRule};
+#[cfg(feature = "mcp")]
 pub use mcp::{McpConfig, McpError, McpServer};
 pub(crate) use registered::{Outcome, Registered, Stored, read_arguments};
 pub use registry::RegistryError;

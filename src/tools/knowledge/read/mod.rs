@@ -3,6 +3,7 @@
 mod html;
 mod markdown;
 mod outline;
+#[cfg_attr(not(feature = "pdf"), path = "no_pdf.rs")]
 mod pdf;
 mod whole;
 
@@ -61,12 +62,8 @@ pub(crate) enum Unreadable {
     Encoding,
     #[error("it holds NUL characters, as UTF-16 with no byte order mark does. Save it as UTF-8 without them")]
     Nul,
-    #[error("it is encrypted. Save a copy with no password")]
-    Encrypted,
-    #[error("it has no text that can be read, as in a scan. Run it through OCR")]
-    Scanned,
-    #[error("it isn't a valid PDF: {0}")]
-    Pdf(#[from] lopdf::Error),
+    #[error(transparent)]
+    Pdf(#[from] pdf::Fault),
     #[error("reading it took too long")]
     TooSlow,
     #[error("reading it failed unexpectedly. Save it again")]

@@ -1,5 +1,6 @@
 mod changes;
 mod formats;
+#[cfg(feature = "pdf")]
 mod pdf;
 mod searching;
 

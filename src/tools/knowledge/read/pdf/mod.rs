@@ -18,6 +18,23 @@ use super::Unreadable;
 const MOST_STREAM_BYTES: usize = 64 << 20;
 const MOST_PAGES_NAMED: usize = 10;
 
+/// Why a PDF gave no text.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Fault {
+    #[error("it is encrypted. Save a copy with no password")]
+    Encrypted,
+    #[error("it has no text that can be read, as in a scan. Run it through OCR")]
+    Scanned,
+    #[error("it isn't a valid PDF: {0}")]
+    Invalid(lopdf::Error),
+}
+
+impl From<lopdf::Error> for Unreadable {
+    fn from(error: lopdf::Error) -> Self {
+        Fault::Invalid(error).into()
+    }
+}
+
 /// Gives `add` each page's text and number, and says which pages had none that could be read.
 pub(super) fn read(
     bytes: &[u8],
@@ -27,7 +44,7 @@ pub(super) fn read(
     let pdf = Document::load_mem_with_options(bytes, LoadOptions::with_max_decompressed_size(MOST_STREAM_BYTES))?;
     // One that opens with no password has been decrypted by now.
     if pdf.is_encrypted() {
-        return Err(Unreadable::Encrypted);
+        return Err(Fault::Encrypted.into());
     }
     let mut reader = Reader::new(&pdf, deadline);
     let (mut length, mut missed) = (0, Vec::new());
@@ -43,7 +60,7 @@ pub(super) fn read(
         add(&page.text, number);
     }
     if length == 0 {
-        return Err(Unreadable::Scanned);
+        return Err(Fault::Scanned.into());
     }
     if missed.len() > MOST_PAGES_NAMED {
         missed.splice(MOST_PAGES_NAMED.., ["…".into()]);
