@@ -48,9 +48,10 @@ pub fn hydrate() {
     use leptos::prelude::*;
 
     console_error_panic_hook::set_once();
-    let id = document().document_element().and_then(|html| html.get_attribute("data-conversation"));
-    if let Some(Ok(conversation)) = id.map(protocol::ConversationId::try_from) {
-        let (_, page) = ui::Page::at(&location().pathname().unwrap_or_default());
+    let data = |name| document().document_element().and_then(|html| html.get_attribute(name));
+    ui::Base::new(&data("data-base").unwrap_or_default()).adopt();
+    if let Some(Ok(conversation)) = data("data-conversation").map(protocol::ConversationId::try_from) {
+        let (_, page) = ui::Page::here();
         hydrate_body(move || view! { <ui::App conversation page /> });
     }
 }

@@ -3,6 +3,9 @@
 /// A reference repeats its address at each use, so a long one would multiply the size of the page.
 const MAX_LENGTH: usize = 4096;
 
+/// How the address of each stored file begins.
+pub(crate) const FILES: &str = "/api/files/";
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Address<'a> {
     /// A path, query or fragment of this site.
@@ -46,7 +49,7 @@ impl<'a> Address<'a> {
 
 /// Whether `url` is `/api/files/{hash}/{name}`, with no way to climb out to another route.
 pub(crate) fn is_stored_file(url: &str) -> bool {
-    url.strip_prefix("/api/files/").and_then(|rest| rest.split_once('/')).is_some_and(|(hash, name)| {
+    url.strip_prefix(FILES).and_then(|rest| rest.split_once('/')).is_some_and(|(hash, name)| {
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.%".contains(&byte));
         hash.len() == 32 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()) && is_plain
     })

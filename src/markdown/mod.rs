@@ -21,11 +21,11 @@ mod tests;
 mod token;
 mod unfinished;
 
-pub(crate) use address::is_stored_file;
+pub(crate) use address::{FILES, is_stored_file};
 pub(crate) use formula::TEX;
 pub(crate) use mirror::{DomNode, Mirror};
 pub(crate) use stream::Stream;
-pub(crate) use token::Token;
+pub(crate) use token::{Token, relocate};
 #[cfg(feature = "ssr")]
 pub(crate) use {highlight::highlight, mathml::mathml};
 
@@ -34,7 +34,7 @@ pub(crate) use {highlight::highlight, mathml::mathml};
 /// Raw HTML shows as text, a link keeps only a safe address, and an outside image becomes a button that loads it.
 /// With the `ssr` feature, formulas are MathML.
 pub fn to_html(text: &str) -> String {
-    html(text, Progress::Finished, Wording::default())
+    html(text, Progress::Finished, Wording::default(), "")
 }
 
 /// Whether more text may follow, in which case half-written syntax at the end is hidden or closed.
@@ -54,6 +54,8 @@ impl Default for Wording {
     }
 }
 
-pub(crate) fn html(text: &str, progress: Progress, wording: Wording) -> String {
-    token::html(&Stream::new(wording).update(text, progress).tokens)
+pub(crate) fn html(text: &str, progress: Progress, wording: Wording, base: &str) -> String {
+    let mut tokens = Stream::new(wording).update(text, progress).tokens;
+    relocate(&mut tokens, base);
+    token::html(&tokens)
 }

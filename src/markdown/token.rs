@@ -20,6 +20,24 @@ impl Token {
     }
 }
 
+/// Puts `base` before the addresses of stored files.
+pub(crate) fn relocate(tokens: &mut [Token], base: &str) {
+    if base.is_empty() {
+        return;
+    }
+    for token in tokens {
+        let Token::Open { tag, attributes } = token else { continue };
+        let is_file =
+            |(name, url): &&mut (Name, String)| matches!(&**name, "href" | "src") && url.starts_with(super::FILES);
+        let Some((_, url)) = attributes.iter_mut().find(is_file) else { continue };
+        url.insert_str(0, base);
+        if tag == "a" {
+            // The router of the app around the chat would take the link for one of its own pages.
+            attributes.push(("rel".into(), "external".into()));
+        }
+    }
+}
+
 /// The HTML that a browser parses into exactly these nodes. On the server, formulas are filled in too.
 pub(super) fn html(tokens: &[Token]) -> String {
     let mut html = String::new();

@@ -4,6 +4,7 @@ mod access;
 mod api;
 #[cfg(feature = "bundle")]
 mod assets;
+mod base;
 mod catalog;
 pub(crate) mod feed;
 mod files;

@@ -17,7 +17,7 @@ use leptos_axum::ResponseOptions;
 
 use super::{Door, assets, post};
 use crate::protocol::{ConversationId, Language, Problem, Seq};
-use crate::ui::{App, Page, Refused, Theme};
+use crate::ui::{App, Base, Page, Refused, Theme};
 
 pub(super) static OPTIONS: LazyLock<LeptosOptions> = LazyLock::new(|| {
     let mut options = get_config_from_str(include_str!("../../Leptos.toml")).expect("Leptos.toml is compiled in");
@@ -74,7 +74,7 @@ async fn posted(
 ) -> Result<Response, Problem> {
     let (Path(id), Query(Target { component }), Form(entered)) = (id?, target?, form?);
     let Err(problem) = post::take(&door, door.key(id.clone()), component.as_deref(), &entered).await else {
-        return Ok(Redirect::to(&Page::Chat.address(&id)).into_response());
+        return Ok(Redirect::to(&Base::of(&parts).join(&Page::Chat.path(&id))).into_response());
     };
     let status = StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     let refused = Some(Refused { component, entered, problem });
@@ -82,12 +82,15 @@ async fn posted(
 }
 
 async fn render(door: Door, id: ConversationId, refused: Option<Refused>, request: Request) -> Response {
+    let (parts, body) = request.into_parts();
+    let (base, request) = (Base::of(&parts), Request::from_parts(parts, body));
     let (_, page) = Page::at(request.uri().path());
     let cookies = text(request.headers(), header::COOKIE);
     let theme = Theme::from_cookies(cookies);
     let language = Language::for_request(cookies, text(request.headers(), header::ACCEPT_LANGUAGE));
     let context = move || {
         provide_context(door.clone());
+        provide_context(base.clone());
         provide_context(language);
         refused.clone().into_iter().for_each(provide_context);
     };
@@ -108,16 +111,19 @@ fn shell(id: ConversationId, page: Page, theme: Theme, language: Language) -> im
     if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), HeaderValue::try_from(policy)) {
         response.insert_header(header::CONTENT_SECURITY_POLICY, policy);
     }
+    let base = Base::current();
+    let (icon, styles) = (base.join("/favicon.svg"), base.join(&format!("/{}/glassbox.css", OPTIONS.site_pkg_dir)));
+    let (root, nested) = (base.as_str().to_owned(), Some(base.as_str().to_owned()).filter(|base| !base.is_empty()));
     view! {
         <!DOCTYPE html>
-        <html lang=language.tag() class="gb-page" data-theme=theme.name() data-conversation=id.to_string()>
+        <html lang=language.tag() class="gb-page" data-theme=theme.name() data-conversation=id.to_string() data-base=nested>
             <head>
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
                 <title>"Glassbox"</title>
-                <link rel="icon" href="/favicon.svg" />
-                <link rel="stylesheet" href=format!("/{}/glassbox.css", OPTIONS.site_pkg_dir) />
-                <HydrationScripts options=OPTIONS.clone() />
+                <link rel="icon" href=icon />
+                <link rel="stylesheet" href=styles />
+                <HydrationScripts options=OPTIONS.clone() root />
             </head>
             <body>
                 <App conversation=id.clone() page />

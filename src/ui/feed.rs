@@ -10,6 +10,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::base::under_base;
 use super::browser::{recall, remember};
 use super::functions;
 use super::live::Live;
@@ -103,7 +104,7 @@ async fn server_is_back() {
     let mut wait = Duration::from_millis(200);
     loop {
         sleep(wait).await;
-        if gloo_net::http::Request::get("/healthz").send().await.is_ok_and(|response| response.ok()) {
+        if gloo_net::http::Request::get(&under_base("/healthz")).send().await.is_ok_and(|response| response.ok()) {
             return;
         }
         wait = LONGEST_WAIT.min(wait * 2);

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use leptos::server_fn::codec::{ByteStream, Json, JsonEncoding, Streaming};
+use leptos::server_fn::codec::{ByteStream, JsonEncoding, Streaming};
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
 use serde::{Deserialize, Serialize};
 
+use super::transport::Routed;
 use crate::conversation::{Conversation, Listing, Turn};
 use crate::inspection::{Exchange, Report, Side};
 use crate::protocol::{Accepted, Command, ConversationId, Hit, ModelListing, Problem, Seq, SourceListing, Starter};
@@ -42,7 +43,7 @@ pub(crate) struct Toolbox {
     pub(super) allowed: BTreeSet<String>,
 }
 
-#[server(prefix = "/api/page", endpoint = "open", input = Json)]
+#[server(prefix = "/api/page", endpoint = "open", protocol = Routed)]
 pub(super) async fn open(id: ConversationId, at: Option<Seq>) -> Result<Opening, Problem> {
     let (door, refused) = (server::door()?, use_context());
     let key = door.key(id);
@@ -56,32 +57,32 @@ pub(super) async fn open(id: ConversationId, at: Option<Seq>) -> Result<Opening,
     Ok(Opening { state, at, models: door.agent.models(), starters, refused })
 }
 
-#[server(name = OpenToolbox, prefix = "/api/page", endpoint = "toolbox", input = Json)]
+#[server(name = OpenToolbox, prefix = "/api/page", endpoint = "toolbox", protocol = Routed)]
 pub(super) async fn toolbox(id: ConversationId) -> Result<Toolbox, Problem> {
     let door = server::door()?;
     let head = door.agent.head(&door.key(id)).await?;
     Ok(Toolbox { sources: door.agent.sources(), off: head.off, allowed: head.allowed })
 }
 
-#[server(name = OpenPage, prefix = "/api/page", endpoint = "page", input = Json)]
+#[server(name = OpenPage, prefix = "/api/page", endpoint = "page", protocol = Routed)]
 pub(super) async fn page(id: ConversationId, turn: Seq, ahead: usize) -> Result<Vec<Turn>, Problem> {
     let door = server::door()?;
     door.agent.page(&door.key(id), turn, ahead).await
 }
 
-#[server(prefix = "/api/page", endpoint = "list", input = Json)]
+#[server(prefix = "/api/page", endpoint = "list", protocol = Routed)]
 pub(super) async fn list(archived: bool, last: Option<Listing>) -> Result<Vec<Listing>, Problem> {
     let door = server::door()?;
     door.agent.listings(&door.owner, archived, last.as_ref(), LIST_PAGE).await
 }
 
-#[server(prefix = "/api/page", endpoint = "search", input = Json)]
+#[server(prefix = "/api/page", endpoint = "search", protocol = Routed)]
 pub(super) async fn search(text: String) -> Result<Vec<Hit>, Problem> {
     let door = server::door()?;
     door.agent.search(&door.owner, &text).await
 }
 
-#[server(prefix = "/api/page", endpoint = "inspect", input = Json)]
+#[server(prefix = "/api/page", endpoint = "inspect", protocol = Routed)]
 pub(super) async fn inspect(
     id: ConversationId,
     turn: Seq,
@@ -92,7 +93,7 @@ pub(super) async fn inspect(
     door.agent.inspect(&door.key(id), turn, seen, after).await
 }
 
-#[server(name = OpenExchange, prefix = "/api/page", endpoint = "exchange", input = Json)]
+#[server(name = OpenExchange, prefix = "/api/page", endpoint = "exchange", protocol = Routed)]
 pub(super) async fn exchange(
     id: ConversationId,
     turn: Seq,
@@ -104,7 +105,7 @@ pub(super) async fn exchange(
     door.agent.exchange(&door.key(id), turn, (row, side), limit).await
 }
 
-#[server(name = SendCommand, prefix = "/api/page", endpoint = "command", input = Json)]
+#[server(name = SendCommand, prefix = "/api/page", endpoint = "command", protocol = Routed)]
 pub(super) async fn command(
     id: ConversationId,
     command: Command,
@@ -115,7 +116,7 @@ pub(super) async fn command(
 }
 
 /// The log after a position. It stays open if the tab gets one of its browser's seats, and otherwise ends.
-#[server(prefix = "/api/page", endpoint = "feed", input = Json, output = Streaming)]
+#[server(prefix = "/api/page", endpoint = "feed", protocol = Routed<Streaming>)]
 pub(super) async fn feed(
     id: ConversationId,
     after: Seq,
@@ -156,10 +157,18 @@ impl FromServerFnError for Problem {
 
 #[cfg(feature = "ssr")]
 pub(super) mod server {
+    use axum::http::StatusCode;
+    use leptos::prelude::use_context;
+    use leptos_axum::ResponseOptions;
+
     use crate::protocol::Problem;
     use crate::server::Door;
 
+    /// Only the agent's own router gives a request one.
     pub(in crate::ui) fn door() -> Result<Door, Problem> {
-        leptos::prelude::use_context().ok_or_else(|| Problem::new(500, "This route has no agent."))
+        use_context().ok_or_else(|| {
+            use_context::<ResponseOptions>().inspect(|response| response.set_status(StatusCode::NOT_FOUND));
+            Problem::new(404, "There is nothing at this address.")
+        })
     }
 }

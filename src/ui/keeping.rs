@@ -7,6 +7,7 @@ use leptos::html::{Dialog, Input};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::base::under_base;
 use super::icon::{Icon, icon_button};
 use super::locale::t;
 use super::route::Router;
@@ -59,7 +60,9 @@ impl Shelf {
         input.set_value("");
         self.say("Importing…");
         spawn_local(async move {
-            let sent = async { gloo_net::http::Request::post("/api/import").body(file)?.send().await?.text().await };
+            let sent = async {
+                gloo_net::http::Request::post(&under_base("/api/import")).body(file)?.send().await?.text().await
+            };
             let answer: serde_json::Value = serde_json::from_str(&sent.await.unwrap_or_default()).unwrap_or_default();
             let Some(Ok(id)) = answer["sessionId"].as_str().map(|id| id.to_owned().try_into()) else {
                 let problem = serde_json::from_value::<Problem>(answer).map(|problem| problem.detail);
@@ -94,7 +97,7 @@ fn Choices(shelf: Shelf, listing: Listing, dialog: NodeRef<Dialog>) -> impl Into
     let file = move |change: Filing| {
         let listing = listing.get_value();
         if change.is_deleted() && listing.id == shelf.router.conversation.get_untracked() {
-            shelf.router.go("/");
+            shelf.router.go_home();
         }
         let toast = change.is_deleted().then(|| Toast::Deleted(listing.clone()));
         shelf.send(listing.id, Command::File { change }, toast);
@@ -108,7 +111,7 @@ fn Choices(shelf: Shelf, listing: Listing, dialog: NodeRef<Dialog>) -> impl Into
         view! { <button class="gb-nav-link" on:click=move |_| file(change.clone())><Icon icon />{t(label)}</button> }
     };
     let export = |label: &'static str, format: &str| {
-        view! { <a class="gb-nav-link" href=format!("/api/conversations/{id}/export/{format}") download=""><Icon icon=icondata_lu::LuDownload />{t(label)}</a> }
+        view! { <a class="gb-nav-link" href=under_base(&format!("/api/conversations/{id}/export/{format}")) download=""><Icon icon=icondata_lu::LuDownload />{t(label)}</a> }
     };
     // A keyboard would cover the other choices.
     Effect::new(

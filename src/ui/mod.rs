@@ -8,6 +8,7 @@ mod app;
 mod asking;
 mod attachments;
 mod banner;
+mod base;
 mod browser;
 mod call;
 mod chat;
@@ -42,11 +43,15 @@ mod streaming_text;
 mod theme;
 mod thread;
 mod tools;
+mod transport;
 mod tray;
 mod turn_actions;
 mod welcome;
 
 pub use app::App;
+#[cfg(any(feature = "ssr", feature = "page"))]
+pub(crate) use base::Base;
+pub use base::file_address;
 pub use call::{ImageGenerationCard, ImageShape, ToolCallCard};
 pub use chat::Chat;
 pub use components::*;

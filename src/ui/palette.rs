@@ -128,7 +128,7 @@ fn entry_view(entry: Entry) -> AnyView {
 fn carry_out(entry: Entry, shelf: Shelf) {
     let router = shelf.router;
     match entry {
-        Entry::Verb(.., Verb::New) => router.go("/"),
+        Entry::Verb(.., Verb::New) => router.go_home(),
         Entry::Verb(.., Verb::Open(page)) => router.go(&page.address(&router.conversation.get_untracked())),
         Entry::Verb(.., Verb::Archive) => shelf.archive.update(|shown| *shown = !*shown),
         Entry::Verb(.., Verb::Look(theme)) => theme.choose(),
@@ -148,7 +148,7 @@ fn shortcut(event: &KeyboardEvent, shelf: Shelf, palette: NodeRef<Dialog>) -> Op
     let key = js_sys::Reflect::get(event, &"key".into()).ok()?.as_string()?.to_lowercase();
     match (key.as_str(), event.ctrl_key() || event.meta_key(), event.shift_key()) {
         ("k", true, false) => palette.get_untracked()?.show_modal().ok()?,
-        ("o", true, true) => shelf.router.go("/"),
+        ("o", true, true) => shelf.router.go_home(),
         ("escape", false, true) => focus::composer()?,
         _ => return None,
     }

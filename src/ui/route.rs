@@ -4,6 +4,7 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
+use super::base::{Base, under_base};
 use super::icon::Icon;
 use super::locale::t;
 use crate::protocol::{ConversationId, Seq};
@@ -47,7 +48,18 @@ impl Page {
         }
     }
 
+    /// What the address bar names.
+    pub(crate) fn here() -> (Option<ConversationId>, Self) {
+        let path = location().pathname().unwrap_or_default();
+        Self::at(path.strip_prefix(Base::current().as_str()).unwrap_or(&path))
+    }
+
     pub(crate) fn address(self, conversation: &ConversationId) -> String {
+        under_base(&self.path(conversation))
+    }
+
+    /// Its address within the router.
+    pub(crate) fn path(self, conversation: &ConversationId) -> String {
         match self {
             Self::Chat => format!("/c/{conversation}"),
             Self::At(turn) => format!("/c/{conversation}/at/{turn}"),
@@ -72,9 +84,14 @@ impl Router {
         self.arrive();
     }
 
+    /// Opens a new conversation.
+    pub(super) fn go_home(self) {
+        self.go(&under_base("/"));
+    }
+
     /// Shows what the address bar says.
     pub(super) fn arrive(self) {
-        let (id, page) = Page::at(&location().pathname().unwrap_or_default());
+        let (id, page) = Page::here();
         let id = id.unwrap_or_else(ConversationId::random);
         // A link to an anchor on the page also ends up here, and changes nothing.
         self.conversation.maybe_update(|current| std::mem::replace(current, id.clone()) != id);

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::Page;
+use super::base::under_base;
 use super::functions::{LIST_PAGE, list};
 use super::icon::{Icon, icon_button};
 use super::keeping::Shelf;
@@ -40,7 +41,7 @@ pub(super) fn Sidebar(shelf: Shelf, palette: NodeRef<Dialog>) -> impl IntoView {
                 <Icon icon=icondata_lu::LuBox />
                 "Glassbox"
             </div>
-            <a class="gb-nav-link" href="/" on:click=move |event| open.run((event, "/".into()))>
+            <a class="gb-nav-link" href=under_base("/") on:click=move |event| open.run((event, under_base("/")))>
                 <Icon icon=icondata_lu::LuSquarePen />
                 {t("New conversation")}
             </a>

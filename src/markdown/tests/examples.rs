@@ -111,13 +111,24 @@ fn half_written_syntax_looks_as_it_will() {
         ("```\na\n``", "```\na"),
         ("a\n\n[b]: htt", "a"),
     ] {
-        assert_eq!(html(partial, Progress::Streaming, Default::default()), to_html(like), "{partial:?}");
+        assert_eq!(html(partial, Progress::Streaming, Default::default(), ""), to_html(like), "{partial:?}");
     }
 }
 
 #[test]
 fn stray_markers_stay_as_they_are_while_streaming() {
     for text in ["2*3 is", "2 * 3", "snake_case is", "about ~5", "a[0 is", "see [1] and", r"\*a", "*.rs", "```\n**a"] {
-        assert_eq!(html(text, Progress::Streaming, Default::default()), to_html(text), "{text:?}");
+        assert_eq!(html(text, Progress::Streaming, Default::default(), ""), to_html(text), "{text:?}");
     }
+}
+
+#[test]
+fn only_the_addresses_of_stored_files_move_under_a_base() {
+    let file = format!("/api/files/{}/a.png", "0".repeat(32));
+    assert_eq!(
+        html(&format!("[a]({file}) ![b]({file}) [c](/help)"), Progress::Finished, Default::default(), "/agent"),
+        format!(
+            r#"<p><a href="/agent{file}" rel="external">a</a> <img src="/agent{file}" alt="b" loading="lazy"> <a href="/help">c</a></p>"#
+        )
+    );
 }

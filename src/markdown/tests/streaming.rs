@@ -29,7 +29,7 @@ fn check(text: &str, sizes: &[usize]) -> Result<(), TestCaseError> {
     let mut page = Page::new();
     for prefix in prefixes(text, sizes) {
         page.show(prefix, Streaming);
-        same(&page.html(), &html(prefix, Streaming, Default::default()))?;
+        same(&page.html(), &html(prefix, Streaming, Default::default(), ""))?;
     }
     page.show(text, Finished);
     same(&page.html(), &to_html(text))

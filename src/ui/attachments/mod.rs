@@ -11,6 +11,7 @@ use wasm_bindgen::JsCast;
 pub(super) use self::draft::Draft;
 use self::draft::Upload;
 use self::upload::{Source, Transfer};
+use super::file_address;
 use super::icon::Icon;
 use super::locale::t;
 use super::size::size;
@@ -123,7 +124,7 @@ impl Draft {
 
 /// An imported message has its files' names, but not the files.
 fn link(attachment: &Attachment) -> AnyView {
-    let (name, url) = (attachment.name.clone(), Some(attachment.url.clone()).filter(|url| !url.is_empty()));
+    let (name, url) = (attachment.name.clone(), Some(file_address(&attachment.url)).filter(|url| !url.is_empty()));
     let picture = match url.clone().filter(|_| attachment.is_image()) {
         Some(url) => view! { <img src=url alt="" loading="lazy" /> }.into_any(),
         None => view! { <Icon icon=icondata_lu::LuFileText /> }.into_any(),

@@ -6,6 +6,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::ProgressEvent;
 
 use crate::protocol::{Attachment, ConversationId, Problem};
+use crate::ui::base::under_base;
 
 #[wasm_bindgen]
 extern "C" {
@@ -66,7 +67,8 @@ pub(super) async fn upload(
     progress: impl Fn(f64) -> bool + 'static,
 ) -> Result<Attachment, String> {
     let (request, name) = (XMLHttpRequest::new(), file.name());
-    request.open("POST", &format!("/api/conversations/{conversation}/files?name={}", encode_uri_component(&name)));
+    let path = format!("/api/conversations/{conversation}/files?name={}", encode_uri_component(&name));
+    request.open("POST", &under_base(&path));
     let running = request.clone();
     let moved = Closure::<dyn Fn(ProgressEvent)>::new(move |event: ProgressEvent| {
         if !progress(event.loaded() / event.total().max(1.0)) {

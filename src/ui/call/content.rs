@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use crate::markdown::is_stored_file;
+use crate::ui::file_address;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 use crate::ui::size::size;
@@ -28,7 +29,7 @@ pub(super) fn picture(result: &Value) -> Option<AnyView> {
 
 fn block(block: &Value) -> AnyView {
     // A server can write any `url` in a structured result.
-    let stored = block["url"].as_str().filter(|url| is_stored_file(url)).map(str::to_owned);
+    let stored = block["url"].as_str().filter(|url| is_stored_file(url)).map(file_address);
     match stored {
         _ if block["type"] == "text" => view! { <p>{start(&block["text"])}</p> }.into_any(),
         Some(url) if IMAGES.iter().any(|kind| block["mimeType"] == *kind) => {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::conversation::Call;
 use crate::markdown::is_stored_file;
 use crate::protocol::CallStatus;
+use crate::ui::file_address;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -107,9 +108,10 @@ pub(super) fn card(call: Signal<Call>) -> AnyView {
         Some("portrait") => ImageShape::Portrait,
         _ => ImageShape::Square,
     });
-    let preview = Memo::new(move |_| call.read().preview.clone().filter(|url| is_stored_file(url)));
+    let preview =
+        Memo::new(move |_| call.read().preview.as_deref().filter(|url| is_stored_file(url)).map(file_address));
     let progress = Memo::new(move |_| call.read().progress);
-    let image = Memo::new(move |_| call.read().result.as_deref().and_then(stored_image).map(String::from));
+    let image = Memo::new(move |_| call.read().result.as_deref().and_then(stored_image).map(file_address));
     let is_shown = Memo::new(move |_| call.read().status == CallStatus::Running || image.read().is_some());
     let card = move || is_shown.get().then(|| view! { <ImageGenerationCard prompt preview progress image shape /> });
     card.into_any()

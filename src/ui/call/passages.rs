@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::conversation::Call;
 use crate::excerpt::excerpt;
 use crate::markdown::is_stored_file;
+use crate::ui::file_address;
 use crate::ui::fold::Fold;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
@@ -43,7 +44,7 @@ pub(super) fn list(call: Signal<Call>) -> AnyView {
 
 fn passage(hit: &Value, query: &str) -> AnyView {
     let field = |name: &str| hit[name].as_str().unwrap_or_default().to_owned();
-    let (text, url) = (field("text"), Some(field("url")).filter(|url| is_stored_file(url)));
+    let (text, url) = (field("text"), hit["url"].as_str().filter(|url| is_stored_file(url)).map(file_address));
     let place: Vec<_> = [field("file"), field("place")].into_iter().filter(|part| !part.is_empty()).collect();
     let [before, found, after] = excerpt(&text, query);
     let summary = view! {

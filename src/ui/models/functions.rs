@@ -1,14 +1,14 @@
 //! The server functions behind the Models page and the picker.
 
 use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
 
 use crate::protocol::{ModelDraft, ModelEdit, ModelListing, OfferedModel, Problem, ToolUse};
 #[cfg(feature = "ssr")]
 use crate::ui::functions::server::door;
+use crate::ui::transport::Routed;
 
 /// The models, after an edit if there is one.
-#[server(name = ListModels, prefix = "/api/page", endpoint = "models", input = Json)]
+#[server(name = ListModels, prefix = "/api/page", endpoint = "models", protocol = Routed)]
 pub(super) async fn models(edit: Option<ModelEdit>) -> Result<Vec<ModelListing>, Problem> {
     let agent = door()?.agent;
     if let Some(edit) = edit {
@@ -17,17 +17,17 @@ pub(super) async fn models(edit: Option<ModelEdit>) -> Result<Vec<ModelListing>,
     Ok(agent.models())
 }
 
-#[server(prefix = "/api/page", endpoint = "test-model", input = Json)]
+#[server(prefix = "/api/page", endpoint = "test-model", protocol = Routed)]
 pub(super) async fn test_model(id: String) -> Result<ToolUse, Problem> {
     door()?.agent.test_model(&id).await
 }
 
-#[server(prefix = "/api/page", endpoint = "test-draft", input = Json)]
+#[server(prefix = "/api/page", endpoint = "test-draft", protocol = Routed)]
 pub(super) async fn test_draft(draft: ModelDraft) -> Result<ToolUse, Problem> {
     door()?.agent.test_draft(draft).await
 }
 
-#[server(prefix = "/api/page", endpoint = "offered-models", input = Json)]
+#[server(prefix = "/api/page", endpoint = "offered-models", protocol = Routed)]
 pub(super) async fn offered_models(draft: ModelDraft) -> Result<Vec<OfferedModel>, Problem> {
     door()?.agent.offered_models(draft).await
 }

@@ -11,6 +11,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 use web_sys::Element;
 
+use super::base::Base;
 use super::browser::is_hydrating;
 use super::locale::t;
 use super::scroll::Scroll;
@@ -36,7 +37,8 @@ pub fn StreamingText(
     let hydrating = is_hydrating();
     let (html, mut finished) = text.with_untracked(|text| {
         let progress = untrack(progress);
-        (if hydrating { String::new() } else { markdown::html(text, progress, WORDING) }, fingerprint(text, progress))
+        let html = || markdown::html(text, progress, WORDING, Base::current().as_str());
+        (if hydrating { String::new() } else { html() }, fingerprint(text, progress))
     });
 
     Effect::new(move |live: Option<Option<Live>>| {
@@ -70,17 +72,19 @@ fn fingerprint(text: &str, progress: Progress) -> Option<u64> {
 
 /// What is kept only while the text streams.
 struct Live {
+    base: Base,
     stream: Stream,
     mirror: Mirror<web_sys::Node>,
 }
 
 impl Live {
     fn new(root: &Element) -> Self {
-        Self { stream: Stream::new(WORDING), mirror: dom::mirror(root.clone().into()) }
+        Self { base: Base::current(), stream: Stream::new(WORDING), mirror: dom::mirror(root.clone().into()) }
     }
 
     fn show(&mut self, root: &Element, text: &str, progress: Progress) {
-        let change = self.stream.update(text, progress);
+        let mut change = self.stream.update(text, progress);
+        markdown::relocate(&mut change.tokens, self.base.as_str());
         let replaces = change.replaces;
         // Colouring swaps the nodes of ended code behind the mirror's back, and only another text changes that code.
         if replaces {

@@ -1,10 +1,10 @@
 //! What the page asks the server to typeset, so that it needs no grammars and no TeX converter itself.
 
 use leptos::prelude::*;
-use leptos::server_fn::codec::Json;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::Problem;
+use crate::ui::transport::Routed;
 
 /// A larger code block stays plain.
 pub(super) const MAX_CODE: usize = 256 << 10;
@@ -17,7 +17,7 @@ pub(crate) enum Snippet {
 }
 
 /// For each snippet, the HTML of the formula or of each group of lines.
-#[server(prefix = "/api/page", endpoint = "typeset", input = Json)]
+#[server(prefix = "/api/page", endpoint = "typeset", protocol = Routed)]
 pub(super) async fn typeset(snippets: Vec<Snippet>) -> Result<Vec<Vec<String>>, Problem> {
     use crate::markdown::{highlight, mathml};
 
