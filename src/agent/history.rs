@@ -109,6 +109,8 @@ impl<'a> History<'a> {
             json!({ "action": { "componentType": action.component_type, "payload": payload }, "summary": summary });
         // The model may never have seen a bound table's rows.
         let kind = action.component_id.as_deref().and_then(|id| Some(&self.components.get(id)?.kind));
+        let fallback = kind.and_then(ComponentKind::fallback);
+        let kind = fallback.as_ref().or(kind);
         if let (Some(ComponentKind::Table(table)), Payload::RowSelect { row_index }) = (kind, &action.payload) {
             let cells = table.rows.get(*row_index).cloned().unwrap_or_default();
             told["row"] = Value::Object(table.columns.iter().cloned().zip(cells).collect());

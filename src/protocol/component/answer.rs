@@ -6,6 +6,9 @@ impl ComponentKind {
     /// Checks a payload against what was offered, and gives its normal form: trimmed text without control
     /// characters, numbers as JSON numbers and dates as `YYYY-MM-DD`. A normal form is accepted unchanged.
     pub fn accept(&self, payload: Payload) -> Result<Payload, Faults> {
+        if let Some(fallback) = self.fallback() {
+            return fallback.accept(payload);
+        }
         match (self, &payload) {
             (Self::Selection(selection), Payload::Select { selected_id }) => selection
                 .accept(selected_id)
@@ -28,6 +31,9 @@ impl ComponentKind {
 
     /// The accepted payload for an HTML form post from this component's view. Other names in the post are ignored.
     pub fn payload_from_form(&self, fields: &[(String, String)]) -> Result<Payload, Faults> {
+        if let Some(fallback) = self.fallback() {
+            return fallback.payload_from_form(fields);
+        }
         let all =
             |name: &'static str| fields.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.clone());
         let first = |name| all(name).next().unwrap_or_default();
@@ -47,6 +53,9 @@ impl ComponentKind {
 
     /// A short line for what the person did, such as "Functional", "Confirmed" or "Submitted New requirement".
     pub fn describe(&self, payload: &Payload) -> String {
+        if let Some(fallback) = self.fallback() {
+            return fallback.describe(payload);
+        }
         let named = |label: &Option<String>, usual: &str| label.as_deref().unwrap_or(usual).to_owned();
         match (self, payload) {
             (Self::Selection(selection), Payload::Select { selected_id }) => {

@@ -16,6 +16,9 @@ const LONGEST_LABEL: usize = 300;
 impl ComponentKind {
     /// Checks that it can be shown and answered: enough options, unique ids, rows that fit the columns and so on.
     pub fn check(&self) -> Result<(), Vec<String>> {
+        if let Some(fallback) = self.fallback() {
+            return fallback.check();
+        }
         let mut check = Check::default();
         match self {
             Self::Text(text) => check.that(!text.content.trim().is_empty(), || "`content` is empty".into()),

@@ -12,6 +12,7 @@
 mod action;
 mod answer;
 mod check;
+mod custom;
 mod data;
 mod display;
 mod form;
@@ -23,6 +24,7 @@ mod reply;
 mod tests;
 
 pub use action::{Action, ComponentState, Faults, Payload, Selected};
+pub use custom::CustomComponent;
 pub(crate) use data::plain_text;
 pub use data::{Chart, ChartKind, Series, Table};
 pub use display::{Card, CardField, CardFieldKind, Step, StepStatus, Steps, Text};
@@ -78,7 +80,7 @@ pub enum ComponentKind {
     ActionButtons(ActionButtons),
     /// Numbers as bars, lines or a pie.
     Chart(Chart),
-    /// A type that this version doesn't know, or a known one that is malformed.
+    /// A [`CustomComponent`], a type that this version doesn't know, or a known one that is malformed.
     #[serde(untagged)]
     #[cfg_attr(feature = "ssr", schemars(skip))]
     Unknown(UnknownComponent),
@@ -152,7 +154,8 @@ impl ComponentKind {
             Self::Selection(_) | Self::Form(_) | Self::Confirmation(_) | Self::ActionButtons(_) => true,
             Self::Card(card) => !card.actions.is_empty(),
             Self::Table(table) => table.selectable,
-            Self::Text(_) | Self::Steps(_) | Self::Chart(_) | Self::Unknown(_) => false,
+            Self::Text(_) | Self::Steps(_) | Self::Chart(_) => false,
+            Self::Unknown(_) => self.fallback().is_some_and(|kind| kind.is_interactive()),
         }
     }
 }

@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use super::fold::Fold;
 use super::icon::Icon;
+use super::views::own_card;
 use crate::conversation::Call;
 pub(super) use crate::duration::duration;
 use crate::protocol::{CallStatus, Command};
@@ -48,7 +49,9 @@ pub fn ToolCallCard(
     let controls = on_command.map(|on_command| Controls { on_command, can_retry, can_background });
     let status = Memo::new(move |_| call.read().status);
     let is_success = Memo::new(move |_| status.get() == CallStatus::Success);
-    let picture = move || is_success.get().then(|| picture_of(&call.read_untracked())).flatten();
+    let own = own_card(call);
+    let is_plain = own.is_none();
+    let picture = move || (is_plain && is_success.get()).then(|| picture_of(&call.read_untracked())).flatten();
     let is_open = Signal::derive(move || !is_success.get() && !call.read().set_aside);
     // That a result is an old one must show without a click.
     let age = move || is_success.get().then(|| call.read_untracked().message.clone()).flatten();
@@ -59,7 +62,7 @@ pub fn ToolCallCard(
             </Fold>
             {move || age().map(|age| view! { <p class="gb-call-age">{t(age)}</p> })}
             {picture}
-            {live_picture(call)}
+            {own.map(|own| view! { <div class="gb-own-card">{own}</div> }.into_any()).or_else(|| live_picture(call))}
         </div>
     }
 }

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::{content, image, json, passages, weather};
 use crate::conversation::Call;
-use crate::ui::StreamingText;
+use crate::protocol::{Component, ComponentState, Payload};
 use crate::ui::locale::t;
+use crate::ui::{ComponentRenderer, StreamingText};
 
 /// How many of the newest partial results are listed.
 const PARTIALS: usize = 100;
@@ -17,6 +18,12 @@ const PARTIALS: usize = 100;
 pub(super) fn picture_of(call: &Call) -> Option<AnyView> {
     let result = call.result.as_deref()?;
     match call.card.as_deref() {
+        Some("component") => {
+            let (component, state) = (Component::from(result.get("shown")?.clone()), ComponentState::Closed);
+            // Any tool may name this card, and a view trusts what it is given to be of a sane size.
+            component.kind.check().ok()?;
+            Some(view! { <div class="gb-own-card"><ComponentRenderer component state on_action={|_: Payload| ()} /></div> }.into_any())
+        }
         Some("content") => content::picture(result),
         Some("weather") => weather::card(result),
         Some("image" | "passages") => None,

@@ -57,6 +57,9 @@ pub(super) fn AnswerForm(
     /// What the controls hold at first, for a view that has something to keep a draft of.
     #[prop(optional_no_strip)]
     initial: Option<Post>,
+    /// Whether a form's fields show their own faults.
+    #[prop(default = true)]
+    has_fields: bool,
     children: Children,
 ) -> impl IntoView {
     let locked = answering.locked();
@@ -111,7 +114,8 @@ pub(super) fn AnswerForm(
     };
     let others = move || {
         let faults = faults.read();
-        let others = faults.iter().filter(|(field, _)| kind.with_value(|kind| input_name(kind, field).is_none()));
+        let others =
+            faults.iter().filter(|(field, _)| !has_fields || kind.with_value(|kind| input_name(kind, field).is_none()));
         let text = others.map(|(_, message)| t(message)).collect::<Vec<_>>().join(" ");
         (!text.is_empty() && !locked.get()).then(|| view! { <p class="gb-ui-fault" role="alert">{text}</p> })
     };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 
+use super::answering::AnswerForm;
 use super::{
     ActionButtons, Answering, Chart, ConfirmationDialog, DataTable, DynamicForm, InfoCard, SelectionCard, StepsProgress,
 };
@@ -11,6 +12,7 @@ use crate::protocol::{Component, ComponentKind, ComponentState, Faults, Payload,
 use crate::ui::StreamingText;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
+use crate::ui::views::own_component;
 
 /// Shows any component, and where its data came from.
 #[component]
@@ -97,7 +99,22 @@ fn content(id: String, kind: ComponentKind, answering: Answering) -> AnyView {
         ComponentKind::Table(table) => view! { <DataTable table answering /> }.into_any(),
         ComponentKind::ActionButtons(group) => view! { <ActionButtons group answering /> }.into_any(),
         ComponentKind::Chart(chart) => view! { <Chart chart /> }.into_any(),
-        ComponentKind::Unknown(unknown) => view! { <UnknownPlaceholder name=unknown.name /> }.into_any(),
+        ComponentKind::Unknown(_) => custom(id, &kind, answering),
+    }
+}
+
+fn custom(id: String, kind: &ComponentKind, answering: Answering) -> AnyView {
+    let Some(fallback) = kind.fallback() else {
+        return view! { <UnknownPlaceholder name=kind.type_name().to_owned() /> }.into_any();
+    };
+    let locked = answering.locked();
+    match own_component(kind, answering.state) {
+        None => content(id, fallback, answering),
+        Some(own) if !fallback.is_interactive() => own,
+        Some(own) => view! {
+            <AnswerForm kind=fallback answering has_fields=false><fieldset class="gb-ui-own" disabled=locked>{own}</fieldset></AnswerForm>
+        }
+        .into_any(),
     }
 }
 

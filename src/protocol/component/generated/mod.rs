@@ -47,6 +47,8 @@ pub fn read_components(
 fn read(item: Value, results: &dyn Fn(&str) -> Option<Arc<Value>>) -> Result<Component, Vec<String>> {
     let Value::Object(mut fields) = item else { return Err(vec!["it must be an object with a `type`".into()]) };
     tidy::outline(&mut fields);
+    // A model gets at another app's own types only through the tools that the app gives it.
+    fields.shift_remove("fallback");
     let shows_data = matches!(fields["type"].as_str(), Some("card" | "table" | "chart"));
     let source = match fields.remove("bind").filter(|_| shows_data) {
         Some(binding) => Some(bind::fill(&mut fields, &binding, results).map_err(|fault| vec![fault])?),
