@@ -19,12 +19,15 @@ test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
 
 test-full: test ## Also the slow checks: 10,000 simulated schedules, generated API requests, and a real language model
 	GLASSBOX_SEEDS=0..10000 $(CARGO) test --locked --lib every_schedule
+	$(CARGO) test --locked --no-default-features --features ssr --lib the_feature_that_it_lacks
 	scripts/real-model --prepare
+	scripts/with-cargo-leptos cargo leptos build --lib-cargo-args=--locked --bin-cargo-args=--locked
 	$(E2E) npx playwright test --project=full
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(E2E) npx playwright test --project=full api.spec
 
 lint: ## Formatters, linters and type checkers
 	$(CARGO) fmt --check
+	$(CARGO) fmt --check --manifest-path examples/embedded/Cargo.toml
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --all-targets --no-default-features --features ssr -- -D warnings
 	$(CARGO) clippy --locked --all-targets --no-default-features --features page --target wasm32-unknown-unknown -- -D warnings

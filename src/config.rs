@@ -192,3 +192,14 @@ impl TryFrom<String> for Database {
             .ok_or("write \"sqlite://\" and a file's path, such as \"sqlite://glassbox.db\", or a postgres:// URL")
     }
 }
+
+#[cfg(all(test, not(feature = "mcp")))]
+mod tests {
+    #[test]
+    fn a_setting_names_the_feature_that_it_lacks() {
+        for setting in ["[mcp.files]\ncommand = 'files'", "mcp_file = 'mcp.json'"] {
+            let error = toml::from_str::<super::Config>(setting).unwrap_err();
+            assert!(error.message().contains("cargo feature `mcp`"), "{error}");
+        }
+    }
+}

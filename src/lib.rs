@@ -1,5 +1,8 @@
 //! Glassbox shows each thought, tool call, progress step and result of an AI agent as it happens.
 //!
+//! To add an agent to a Leptos app, build an [`agent::Agent`] with a [`model`] and [`tools`], give it to
+//! [`server::mount`], and place a [`ui::Chat`]. `docs/library.md` is the guide.
+//!
 //! A conversation is an append-only log of [`protocol::Event`]s. The agent writes them, the store commits them, and
 //! one pure fold, [`conversation::Conversation::apply`], turns them into what the page shows.
 
@@ -10,6 +13,7 @@ extern crate self as glassbox;
 
 pub mod browser_tools;
 pub mod conversation;
+#[doc(hidden)]
 pub mod inspection;
 pub mod markdown;
 pub mod protocol;
@@ -41,8 +45,14 @@ mod outbound;
 #[cfg(feature = "ssr")]
 mod search;
 
+/// Compiles the manual's examples.
+#[cfg(all(doctest, feature = "ssr"))]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
+
 /// Brings the server-rendered page to life. The page's script calls it.
 #[cfg(feature = "page")]
+#[doc(hidden)]
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
     use leptos::prelude::*;

@@ -53,6 +53,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+pub use crate::inspection::Price;
 use crate::store::{Key, Store};
 use crate::tools::{Masking, Registry};
 pub use builder::{AgentBuilder, OpenError};

@@ -17,6 +17,7 @@ mod scanner;
 mod sight;
 mod ui;
 
+pub use async_trait::async_trait;
 pub use config::{ModelConfig, ModelConfigError};
 pub use contract::{Chunk, Ending, Image, Message, Model, ModelError, OfferedTool, Reply, Request, ToolCall};
 pub use ui::{UI_TOOL, UiMode};

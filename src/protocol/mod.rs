@@ -24,6 +24,7 @@ pub use event::{Body, CallStatus, Event, Resumable, Retry, RunStatus, Seq, Stage
 pub use filing::{Filing, Hit};
 pub use flow::{FlowEntry, FlowPosition, Language};
 pub use ids::{CallId, ConversationId, InvalidId, RunId};
+#[doc(hidden)]
 pub use models::{KeyEdit, ModelDraft, ModelEdit, ModelListing, ModelRole, ModelSettings, OfferedModel, ToolUse};
 pub use problem::Problem;
 pub use provider::{Preset, Provider};

@@ -2,6 +2,7 @@
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
@@ -20,6 +21,17 @@ pub(super) struct Gate {
     pub(super) agent: Agent,
     pub(super) access: Access,
     pub(super) seats: feed::Seats,
+}
+
+impl Gate {
+    pub(super) fn new(agent: Agent, access: Access) -> Self {
+        Self { agent, access, seats: feed::Seats::default() }
+    }
+
+    pub(super) async fn door(&self, parts: &Parts) -> Result<Door, Problem> {
+        let user = self.access.identify(parts).await.ok_or_else(Problem::signed_out)?;
+        Ok(Door { agent: self.agent.clone(), owner: user.owner.clone(), user, seats: self.seats.clone() })
+    }
 }
 
 /// Refuses other sites' requests, and gives every response its policy.
@@ -43,8 +55,8 @@ pub(super) async fn guard(State(gate): State<Gate>, request: Request, next: Next
 /// Gives a user's request its [`Door`], and refuses a stranger's before its body is read.
 pub(super) async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
-    let user = gate.access.identify(&parts).await.ok_or_else(Problem::signed_out)?;
-    parts.extensions.insert(Door { agent: gate.agent, owner: user.owner.clone(), user, seats: gate.seats });
+    let door = gate.door(&parts).await?;
+    parts.extensions.insert(door);
     Ok(next.run(read_body(Request::from_parts(parts, body)).await?).await)
 }
 

@@ -12,13 +12,14 @@ mod guard;
 mod inspector;
 mod library;
 mod metrics;
+pub(crate) mod mount;
 mod openapi;
 #[cfg(feature = "bundle")]
 mod page;
-#[cfg(feature = "bundle")]
 mod post;
 mod problem;
 mod source;
+mod styles;
 mod ui_chat;
 
 use std::net::SocketAddr;
@@ -37,6 +38,7 @@ use crate::protocol::{ConversationId, Problem};
 pub use crate::store::User;
 use crate::store::{Key, Owner};
 pub use access::Access;
+pub use mount::mount;
 use openapi::Operation;
 
 /// What a request is served with: the agent, and who is asking.
@@ -105,9 +107,15 @@ pub async fn serve(listener: TcpListener, agent: Agent, access: Access) -> std::
 
 /// All of the agent's routes, for those whom `access` lets in. It may be nested under any path.
 pub fn router(agent: Agent, access: Access) -> Router {
-    let gate = guard::Gate { agent: agent.clone(), access, seats: feed::Seats::default() };
+    routes(guard::Gate::new(agent, access))
+}
+
+fn routes(gate: guard::Gate) -> Router {
+    let agent = gate.agent.clone();
     let (for_users, for_anyone) = openapi::routes();
-    let for_users = for_users.route("/api/page/{function}", post(server_function));
+    let for_users =
+        for_users.route("/api/page/{function}", post(server_function)).route("/c/{id}/form", post(mount::posted));
+    let for_anyone = for_anyone.route("/glassbox.css", get(styles::sheet));
     #[cfg(feature = "bundle")]
     let (for_users, for_anyone) = (for_users.merge(page::routes()), for_anyone.merge(assets::routes()));
     for_users

@@ -15,6 +15,7 @@ type Result<T> = std::result::Result<T, StoreError>;
 #[must_use]
 pub(crate) struct Sql<'a> {
     text: &'static str,
+    #[cfg_attr(not(feature = "postgres"), expect(dead_code))]
     on_postgres: Option<&'static str>,
     values: Vec<Value<'a>>,
 }

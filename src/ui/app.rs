@@ -3,6 +3,8 @@
 use leptos::ev;
 use leptos::prelude::*;
 
+use super::Page;
+use super::chat::ChatPane;
 use super::icon::Icon;
 use super::inspector::InspectorPage;
 use super::keeping::{Options, Shelf, Toasts};
@@ -12,7 +14,6 @@ use super::palette::Palette;
 use super::route::Router;
 use super::sidebar::Sidebar;
 use super::tools::ToolsPage;
-use super::{Chat, Page};
 use crate::protocol::ConversationId;
 
 /// The page that the `glassbox` command serves.
@@ -41,8 +42,8 @@ pub fn App(
     let content = move || {
         let conversation = router.conversation.get();
         match router.page.get() {
-            Page::Chat => view! { <Chat conversation on_turn on_filed /> }.into_any(),
-            Page::At(at) => view! { <Chat conversation at on_turn on_filed /> }.into_any(),
+            Page::Chat => view! { <ChatPane conversation on_turn on_filed /> }.into_any(),
+            Page::At(at) => view! { <ChatPane conversation at on_turn on_filed /> }.into_any(),
             Page::Models => view! { <ModelsPage conversation router /> }.into_any(),
             Page::Inspector(turn) => view! { <InspectorPage conversation turn router /> }.into_any(),
             Page::Tools => view! { <ToolsPage conversation router /> }.into_any(),

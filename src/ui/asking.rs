@@ -3,10 +3,11 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::ComponentRenderer;
 use super::functions::{self, Refused};
 use super::live::Live;
+use super::plain::form_address;
 use super::scroll::Scroll;
-use super::{ComponentRenderer, Page};
 use crate::conversation::{Origin, Shown};
 use crate::protocol::{Action, Command, ComponentState, Faults, Payload, Problem};
 
@@ -17,7 +18,7 @@ pub(super) fn Asking(live: Live, shown: Shown, state: Signal<ComponentState>) ->
     let refused = live.refused.read_value().clone().filter(|refused| refused.component.as_ref() == Some(&id));
     let faults = RwSignal::new(refused.as_ref().map(|refused| Faults::from(&refused.problem)).unwrap_or_default());
     let entered = refused.map(|Refused { entered, .. }| entered).unwrap_or_default();
-    let post_to = format!("{}?component={id}", Page::Chat.address(&live.id.read_value()));
+    let post_to = form_address(&live.id.read_value(), Some(&id));
     let draft_key = format!("component:{id}");
 
     let scroll = use_context::<Scroll>();

@@ -42,7 +42,7 @@ impl Base {
 
     /// The address of one of the router's paths.
     pub(crate) fn join(&self, path: &str) -> String {
-        [&self.0, if path == "/" && !self.0.is_empty() { "" } else { path }].concat()
+        [self.as_str(), if path == "/" && !self.0.is_empty() { "" } else { path }].concat()
     }
 }
 

@@ -22,7 +22,7 @@ use crate::protocol::{Command, ConversationId, Filing, Problem, Seq};
 
 /// A live conversation with the agent.
 #[component]
-pub fn Chat(
+pub(super) fn ChatPane(
     /// Which conversation. It is created by its first message.
     conversation: ConversationId,
     /// The turn to open at, instead of the end.
@@ -35,7 +35,7 @@ pub fn Chat(
     #[prop(optional)]
     on_turn: Option<Callback<()>>,
 ) -> impl IntoView {
-    let opening = OnceResource::new(functions::open(conversation.clone(), at));
+    let opening = OnceResource::new(open(conversation.clone(), at));
     view! {
         <Suspense fallback=loading>
             {Suspend::new(async move {
@@ -43,6 +43,12 @@ pub fn Chat(
             })}
         </Suspense>
     }
+}
+
+async fn open(id: ConversationId, at: Option<Seq>) -> Result<Opening, Problem> {
+    #[cfg(feature = "ssr")]
+    let at = crate::server::mount::enter(&id).await?.or(at);
+    functions::open(id, at).await
 }
 
 #[derive(Clone, Copy)]

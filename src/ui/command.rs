@@ -3,7 +3,7 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use super::Page;
+use super::plain::form_address;
 use crate::protocol::{Command, ConversationId};
 
 /// The id of the form that a chat's buttons post through.
@@ -14,7 +14,7 @@ struct PostsThrough(String);
 pub(super) fn command_form(conversation: &ConversationId) -> AnyView {
     let id = format!("gb-commands-{conversation}");
     provide_context(PostsThrough(id.clone()));
-    view! { <form id=id method="post" action=Page::Chat.address(conversation) hidden></form> }.into_any()
+    view! { <form id=id method="post" action=form_address(conversation, None) hidden></form> }.into_any()
 }
 
 /// With a script, a click calls `press` with the command and posts nothing.

@@ -5,15 +5,16 @@ use leptos::html::Textarea;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::Page;
 use super::attachments::{AttachButton, Draft, DraftFiles};
 use super::browser::{is_hydrating, recall, remember};
 use super::command::command_button;
+use super::embedded::is_embedded;
 use super::gauge::Gauge;
 use super::icon::Icon;
 use super::live::Live;
 use super::locale::t;
 use super::models::Picker;
+use super::plain::form_address;
 use super::shortcuts::{ShortcutList, Shortcuts};
 use super::{focus, functions};
 use crate::protocol::{Attachment, Command, ModelListing, Problem, RunId, clean_caption};
@@ -51,7 +52,7 @@ pub(super) fn Composer(
         focus::keep();
         // The person may have moved the focus before the page came alive, and may have come to read.
         let is_taken = is_hydrating && document().active_element().is_some_and(|active| active.local_name() != "body");
-        (is_first && !is_taken && (is_new.get_untracked() || !focus::is_touch())).then(|| input.focus().ok())
+        (is_first && !is_embedded() && !is_taken && (is_new.get_untracked() || !focus::is_touch())).then(|| input.focus().ok())
     });
 
     let send = move || {
@@ -105,7 +106,7 @@ pub(super) fn Composer(
     };
 
     view! {
-        <form class="gb-composer" method="post" action=Page::Chat.address(&live.id.read_value()) on:submit=submit>
+        <form class="gb-composer" method="post" action=form_address(&live.id.read_value(), None) on:submit=submit>
             <ShortcutList shortcuts on_choose=Callback::new(move |()| _ = send()) />
             <DraftFiles draft objection />
             <textarea

@@ -1,4 +1,18 @@
-//! The Leptos components, and the server functions behind them.
+//! The Leptos components: a whole [`Chat`], and its views, which also work alone from signals.
+//!
+//! ```
+//! use glassbox::protocol::{Choice, ComponentState, Selection};
+//! use glassbox::ui::{Answering, STYLES, SelectionCard};
+//! use leptos::prelude::*;
+//!
+//! let html = Owner::new().with(|| {
+//!     let state = RwSignal::new(ComponentState::Open);
+//!     let answering = Answering::new(state, move |answer| state.set(ComponentState::Answered(answer)));
+//!     let selection = Selection::new("Size", [Choice::new("s", "Small"), Choice::new("l", "Large")]);
+//!     view! { <style inner_html=STYLES></style> <div class="gb"><SelectionCard selection answering /></div> }.to_html()
+//! });
+//! assert!(html.contains("Large"));
+//! ```
 
 // `#[component]` makes a public props type and function for every component, private ones too.
 #![allow(unreachable_pub)]
@@ -15,6 +29,7 @@ mod chat;
 mod command;
 mod components;
 mod composer;
+mod embedded;
 mod errand;
 mod feed;
 mod focus;
@@ -32,6 +47,7 @@ mod models;
 mod paging;
 mod palette;
 mod part;
+mod plain;
 mod queue;
 mod reasoning;
 mod route;
@@ -50,19 +66,24 @@ mod turn_actions;
 mod views;
 mod welcome;
 
+#[doc(hidden)]
 pub use app::App;
 #[cfg(any(feature = "ssr", feature = "page"))]
 pub(crate) use base::Base;
 pub use base::file_address;
 pub use call::{ImageGenerationCard, ImageShape, ToolCallCard};
-pub use chat::Chat;
 pub use components::*;
-#[cfg(feature = "bundle")]
+pub use embedded::Chat;
+#[cfg(feature = "ssr")]
 pub(crate) use functions::Refused;
 pub use indicator::ThinkingIndicator;
+#[cfg(feature = "ssr")]
+pub(crate) use plain::HostPage;
 pub use reasoning::ReasoningBubble;
+#[doc(hidden)]
 pub use route::Page;
 pub use streaming_text::StreamingText;
 pub use styles::STYLES;
+#[doc(hidden)]
 pub use theme::Theme;
 pub use views::Views;

@@ -4,10 +4,11 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::functions;
 use super::live::Live;
 use super::locale::t;
+use super::plain::turn_address;
 use super::scroll::{Edge, Scroll};
-use super::{Page, functions};
 use crate::conversation::WINDOW;
 
 /// The most turns on the page.
@@ -46,7 +47,7 @@ pub(super) fn Beyond(live: Live, scroll: Scroll, edge: Edge) -> impl IntoView {
     };
     view! {
         <a class="gb-button gb-earlier" hidden=move || from.read().is_none() on:click=click
-            href=move || from.get().map(|turn| Page::At(turn).address(&live.id.read_value()))>
+            href=move || from.get().map(|turn| turn_address(&live.id.read_value(), turn))>
             {t(if edge == Edge::Start { "Show earlier messages" } else { "Show later messages" })}
         </a>
     }

@@ -3,10 +3,11 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use super::Page;
+use super::embedded::is_embedded;
 use super::live::Live;
 use super::locale::t;
 use super::models::ModelsLink;
+use super::plain::form_address;
 use crate::protocol::{Command, Starter};
 
 #[component]
@@ -23,10 +24,10 @@ pub(super) fn Welcome(live: Live, has_model: bool, starters: Vec<Starter>) -> im
         <div class="gb-welcome">
             <h1>{t("What shall we work on?")}</h1>
             <p>{t("Each thought, tool call and result shows here as it happens.")}</p>
-            <form class="gb-starters" method="post" action=Page::Chat.address(&live.id.read_value())>
+            <form class="gb-starters" method="post" action=form_address(&live.id.read_value(), None)>
                 {starters.into_iter().map(starter).collect_view()}
             </form>
-            {(!has_model).then(|| view! { <SetUp live /> })}
+            {(!has_model && !is_embedded()).then(|| view! { <SetUp live /> })}
         </div>
     }
 }

@@ -9,6 +9,7 @@ mod calls;
 mod catalog;
 mod components;
 mod context;
+mod embedding;
 mod flows;
 mod harness;
 mod keeping;

@@ -33,6 +33,7 @@ pub use form::{Field, FieldKind, Form, form_arguments};
 #[cfg(feature = "ssr")]
 pub(crate) use generated::FOR_MODELS;
 #[cfg(feature = "ssr")]
+#[doc(hidden)]
 pub use generated::{COMPONENTS_GUIDE, components_schema, read_components};
 pub use question::{ActionButtons, Button, ButtonLayout, ButtonVariant, Choice, Confirmation, Selection, SummaryItem};
 pub use reply::{Reply, ReplyContext};

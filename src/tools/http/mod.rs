@@ -13,6 +13,7 @@ use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
 pub use self::config::{Approval, HttpToolConfig};
+#[cfg(feature = "mcp")]
 pub(super) use self::template::Template;
 use self::url::Address;
 use super::{Tool, ToolContext, ToolError, ToolSpec};

@@ -4,13 +4,14 @@ mod draft;
 mod upload;
 
 use leptos::ev::{self, ClipboardEvent, DragEvent};
-use leptos::html::Input;
+use leptos::html::{Div, Input};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
 pub(super) use self::draft::Draft;
 use self::draft::Upload;
 use self::upload::{Source, Transfer};
+use super::embedded::is_embedded;
 use super::file_address;
 use super::icon::Icon;
 use super::locale::t;
@@ -26,16 +27,21 @@ pub(super) fn attachment_list(attachments: &[Attachment]) -> Option<AnyView> {
         .then(|| view! { <ul class="gb-files" aria-label=t("Attachments")>{items}</ul> }.into_any())
 }
 
-/// The files of the message being written. It takes those dropped anywhere on the page.
+/// The files of the message being written. It takes those dropped anywhere on the page, or on an embedded chat.
 #[component]
 pub(super) fn DraftFiles(
     draft: Draft,
     /// Why the model can't take the draft's images, if it can't.
     objection: Signal<Option<String>>,
 ) -> impl IntoView {
-    let dragging = RwSignal::new(false);
+    let (dragging, list) = (RwSignal::new(false), NodeRef::<Div>::new());
     Effect::new(move |_| {
-        let files = |event: &DragEvent| {
+        let is_embedded = is_embedded();
+        let files = move |event: &DragEvent| {
+            if is_embedded {
+                let chat = list.get_untracked()?.closest(".gb-chat").ok()??;
+                chat.contains(event.target()?.dyn_ref()).then_some(())?;
+            }
             let source = event.unchecked_ref::<Transfer>().dragged().filter(|source| source.has("Files"));
             source.inspect(|_| event.prevent_default())
         };
@@ -79,7 +85,7 @@ pub(super) fn DraftFiles(
     };
     let is_idle = move || !dragging.get() && draft.files.read().is_empty() && draft.uploads.read().is_empty();
     view! {
-        <div class="gb-draft-files" hidden=is_idle data-dragging=move || dragging.get()>
+        <div class="gb-draft-files" node_ref=list hidden=is_idle data-dragging=move || dragging.get()>
             <ul class="gb-files" aria-label=t("Files to send")><For each=move || draft.files.get() key=|file| file.url.clone() children=stored /> {uploading}</ul>
             <p>{move || dragging.get().then(|| t("Drop to attach.") + " ")} {t(LIMITS)}</p>
         </div>
