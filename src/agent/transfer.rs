@@ -141,7 +141,9 @@ fn inert(mut turn: Turn) -> Result<Turn, String> {
             }
             Part::Component(shown) => {
                 match &shown.component.kind {
-                    ComponentKind::Unknown(unknown) if shown.component.kind.fallback().is_none() => unknown.malformation().map_or(Ok(()), Err)?,
+                    ComponentKind::Unknown(unknown) if shown.component.kind.fallback().is_none() => {
+                        unknown.malformation().map_or(Ok(()), Err)?
+                    }
                     known => known.check().map_err(|faults| faults.join("; "))?,
                 }
                 if shown.state == ComponentState::Open {

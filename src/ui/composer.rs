@@ -52,7 +52,8 @@ pub(super) fn Composer(
         focus::keep();
         // The person may have moved the focus before the page came alive, and may have come to read.
         let is_taken = is_hydrating && document().active_element().is_some_and(|active| active.local_name() != "body");
-        (is_first && !is_embedded() && !is_taken && (is_new.get_untracked() || !focus::is_touch())).then(|| input.focus().ok())
+        (is_first && !is_embedded() && !is_taken && (is_new.get_untracked() || !focus::is_touch()))
+            .then(|| input.focus().ok())
     });
 
     let send = move || {

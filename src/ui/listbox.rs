@@ -2,6 +2,14 @@
 
 use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+extern "C" {
+    type Scrollable;
+    #[wasm_bindgen(method, js_name = scrollIntoView)]
+    fn reveal(this: &Scrollable, options: &JsValue);
+}
 
 /// Which option is marked.
 #[derive(Clone, Copy)]
@@ -27,7 +35,10 @@ impl Listbox {
         event.prevent_default();
         let next = (self.marked.get_untracked() + step) % count;
         self.marked.set(next);
-        document().get_element_by_id(&self.option_id(next)).inspect(|option| option.scroll_into_view_with_bool(false));
+        document().get_element_by_id(&self.option_id(next)).inspect(|option| {
+            let options = js_sys::JSON::parse(r#"{ "block": "nearest" }"#).unwrap_or_default();
+            option.unchecked_ref::<Scrollable>().reveal(&options);
+        });
     }
 
     /// For the field's `aria-activedescendant`.

@@ -52,7 +52,11 @@ impl Scroll {
             // An observer runs after layout and before paint: no frame is seen out of place.
             let resized = Closure::<dyn Fn()>::new(move || _ = scroll.settle());
             let observer = ResizeObserver::new(resized.as_ref().unchecked_ref()).ok()?;
-            at.as_ref().and_then(|id| document().get_element_by_id(id)).inspect(|turn| turn.scroll_into_view());
+            // `scroll_into_view` would move the page around an embedded chat too.
+            if let Some(turn) = at.as_ref().and_then(|id| document().get_element_by_id(id)) {
+                let below = turn.get_bounding_client_rect().top() - viewport.get_bounding_client_rect().top();
+                viewport.set_scroll_top(viewport.scroll_top() + below.round() as i32);
+            }
             scroll.top.set_value(viewport.scroll_top());
             observer.observe(&viewport);
             observer.observe(&content);
