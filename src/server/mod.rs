@@ -27,7 +27,7 @@ use std::net::SocketAddr;
 use axum::extract::{FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
-use axum::routing::post;
+use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
 use leptos::prelude::provide_context;
