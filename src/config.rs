@@ -13,6 +13,7 @@ use crate::browser_tools::{LocalTime, Location};
 use crate::inspection::Prices;
 use crate::model::ModelConfig;
 use crate::outbound::process_environment;
+use crate::server::{Access, PublicUrl, SignInConfig};
 use crate::store;
 use crate::tools::{
     self, HttpTool, HttpToolConfig, ImagesConfig, Knowledge, KnowledgeConfig, MaskConfig, WeatherConfig,
@@ -24,6 +25,8 @@ use crate::tools::{
 #[allow(missing_docs)]
 pub struct Config {
     pub listen: Listen,
+    pub public_url: Option<PublicUrl>,
+    sign_in: Option<SignInConfig>,
     pub model: Option<ModelConfig>,
     fallback_model: Option<ModelConfig>,
     database: Option<Database>,
@@ -50,7 +53,7 @@ pub struct Config {
     folder: PathBuf,
 }
 
-/// A loopback address and port.
+/// An address and a port.
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Listen(pub SocketAddr);
@@ -94,6 +97,29 @@ impl Config {
             Some(Database(url)) => url.clone(),
             None => data_file("glassbox.db")?.into(),
         })
+    }
+
+    /// Whether people must sign in, as they do once others can reach the server.
+    pub fn has_sign_in(&self) -> bool {
+        self.public_url.is_some() || !self.listen.0.ip().is_loopback()
+    }
+
+    /// Who may use the server.
+    pub fn access(&self) -> Result<Access, ConfigError> {
+        match (self.has_sign_in(), self.sign_in.clone()) {
+            (true, table) => Access::sign_in(self.public_url.clone(), table.unwrap_or_default()).map_err(start),
+            (false, None) => Ok(Access::this_machine()),
+            (false, Some(_)) => Err(ConfigError::Start("[sign_in] needs `public_url`, which turns sign-in on".into())),
+        }
+    }
+
+    /// What a link to the server begins with.
+    pub fn site(&self) -> String {
+        match (&self.public_url, self.listen.0) {
+            (Some(url), _) => url.to_string(),
+            (None, address) if address.ip().is_unspecified() => format!("http://localhost:{}", address.port()),
+            (None, address) => format!("http://{address}"),
+        }
     }
 
     /// Opens the agent. Nothing is contacted but the MCP servers and the local model that the settings name.
@@ -166,8 +192,7 @@ impl std::str::FromStr for Listen {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let address = text.replacen("localhost:", "127.0.0.1:", 1).parse();
-        let address = address.map_err(|_| "write an address and a port, such as \"127.0.0.1:3000\"")?;
-        crate::server::check_loopback(address).map(|()| Self(address)).map_err(|error| error.to_string())
+        address.map(Self).map_err(|_| "write an address and a port, such as \"127.0.0.1:3000\"".into())
     }
 }
 

@@ -37,21 +37,29 @@ pub(crate) struct Capped {
 
 /// The shared client. It is built on first use, because reading the system's certificates would slow start-up.
 pub(crate) fn client() -> Result<&'static Client, NetworkError> {
-    static CLIENT: LazyLock<Result<Client, NetworkError>> = LazyLock::new(|| {
-        // This fails only if the host application has installed a provider, which then serves as well.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        Ok(Client::builder()
-            .user_agent(concat!("glassbox/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(Duration::from_secs(10))
-            // HTTP/2 would put every stream to a host on one connection, and queue those over its limit of about 100.
-            .http1_only()
-            .pool_max_idle_per_host(64)
-            .redirect(Policy::custom(within_origin))
-            .referer(false)
-            .build()?)
-    });
+    static CLIENT: LazyLock<Result<Client, NetworkError>> = LazyLock::new(|| build(Policy::custom(within_origin)));
     CLIENT.as_ref().map_err(Clone::clone)
+}
+
+#[cfg(feature = "oidc")]
+pub(crate) fn client_without_redirects() -> Result<&'static Client, NetworkError> {
+    static CLIENT: LazyLock<Result<Client, NetworkError>> = LazyLock::new(|| build(Policy::none()));
+    CLIENT.as_ref().map_err(Clone::clone)
+}
+
+fn build(redirects: Policy) -> Result<Client, NetworkError> {
+    // This fails only if the host application has installed a provider, which then serves as well.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Ok(Client::builder()
+        .user_agent(concat!("glassbox/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(10))
+        // HTTP/2 would put every stream to a host on one connection, and queue those over its limit of about 100.
+        .http1_only()
+        .pool_max_idle_per_host(64)
+        .redirect(redirects)
+        .referer(false)
+        .build()?)
 }
 
 /// Reads at most `limit` bytes of a body, and leaves the rest unread.

@@ -101,6 +101,12 @@ impl Agent {
         Err(Problem::too_many(format!("The limit is {limit} runs a minute. Try again in {wait} s."), wait))
     }
 
+    /// Counts one of a stranger's attempts against a subject, such as their address.
+    pub(crate) async fn count_attempt(&self, subject: &str, per_minute: NonZeroU32) -> Result<(), Problem> {
+        let Some(wait) = self.count(format!("attempts {subject}"), per_minute).await? else { return Ok(()) };
+        Err(Problem::too_many(format!("Too many attempts came from your address. Try again in {wait} s."), wait))
+    }
+
     /// Counts one use, or gives the seconds to wait for one.
     async fn count(&self, subject: String, per_minute: NonZeroU32) -> Result<Option<u64>, Problem> {
         let wait = {

@@ -53,6 +53,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::accounts::Accounts;
 pub use crate::inspection::Price;
 use crate::store::{Key, Store};
 use crate::tools::{Masking, Registry};
@@ -86,6 +87,11 @@ impl Agent {
     /// Starts describing an agent.
     pub fn builder() -> AgentBuilder {
         AgentBuilder::default()
+    }
+
+    /// The users of Glassbox's own sign-in.
+    pub fn accounts(&self) -> Accounts {
+        Accounts::of(self.0.store.clone())
     }
 
     /// Why nothing can be stored just now, if that is so.

@@ -1,12 +1,23 @@
 //! Who may use the server, and who a request is from.
 
+use std::hash::Hash;
 use std::sync::Arc;
+use std::time::Duration;
 
+use axum::http::Method;
 use axum::http::request::Parts;
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use moka::sync::Cache;
 
-use crate::store::User;
+use super::sign_in::{PublicUrl, SignIn, SignInConfig, SignInError};
+use crate::accounts::secret;
+use crate::agent::Agent;
+use crate::protocol::Problem;
+use crate::store::{Owner, User};
+
+/// How often the sender of a request that is still being answered is identified again.
+const RECHECK: Duration = Duration::from_secs(2);
 
 /// Who may use a [`router`](super::router). There is no default: it is yours to choose.
 ///
@@ -27,7 +38,16 @@ pub struct Access(pub(super) Rule);
 #[derive(Clone)]
 pub(super) enum Rule {
     ThisMachine,
-    Users(Arc<dyn Fn(Parts) -> BoxFuture<'static, Option<User>> + Send + Sync>),
+    SignIn {
+        sign_in: Arc<SignIn>,
+        /// The hashes that were good a moment ago, so that all the streams of one session share a look-up.
+        confirmed: Cache<[u8; 32], ()>,
+    },
+    Users {
+        identify: Arc<dyn Fn(Parts) -> BoxFuture<'static, Option<User>> + Send + Sync>,
+        /// What the database was last told of each.
+        noted: Cache<Owner, User>,
+    },
 }
 
 impl Access {
@@ -38,18 +58,77 @@ impl Access {
         Self(Rule::ThisMachine)
     }
 
+    /// Glassbox's own sign-in, for the users in [`Agent::accounts`]. Without a public URL it answers at IP addresses.
+    ///
+    /// Serve with `ConnectInfo<SocketAddr>`, or all strangers share one limit of attempts.
+    pub fn sign_in(public_url: Option<PublicUrl>, config: SignInConfig) -> Result<Self, SignInError> {
+        Ok(Self(Rule::SignIn { sign_in: SignIn::new(public_url, config)?.into(), confirmed: kept_for(RECHECK / 2) }))
+    }
+
     /// Your app's own users. `identify` says who a request is from, and `None` refuses it with 401.
+    ///
+    /// It is asked again every two seconds about a request that is still being answered, and `None` ends the answer.
     pub fn users<F>(identify: impl Fn(Parts) -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = Option<User>> + Send + 'static,
     {
-        Self(Rule::Users(Arc::new(move |parts| identify(parts).boxed())))
+        let noted = kept_for(Duration::from_secs(60));
+        Self(Rule::Users { identify: Arc::new(move |parts| identify(parts).boxed()), noted })
     }
 
-    pub(super) async fn identify(&self, parts: &Parts) -> Option<User> {
+    /// Whether this is Glassbox's own sign-in.
+    pub fn is_sign_in(&self) -> bool {
+        self.own_sign_in().is_some()
+    }
+
+    pub(super) fn own_sign_in(&self) -> Option<&Arc<SignIn>> {
+        if let Rule::SignIn { sign_in, .. } = &self.0 { Some(sign_in) } else { None }
+    }
+
+    pub(super) async fn identify(&self, agent: &Agent, parts: &Parts) -> Result<Option<User>, Problem> {
         match &self.0 {
-            Rule::ThisMachine => Some(User::local()),
-            Rule::Users(identify) => identify(parts.clone()).await,
+            Rule::ThisMachine => Ok(Some(User::local())),
+            Rule::SignIn { sign_in, .. } => {
+                let Some((kind, secret)) = sign_in.credential(parts) else { return Ok(None) };
+                agent.accounts().holder(kind, secret).await
+            }
+            Rule::Users { identify, noted } => {
+                let Some(user) = identify(parts.clone()).await else { return Ok(None) };
+                if parts.method != Method::GET && noted.get(&user.owner).as_ref() != Some(&user) {
+                    agent.accounts().note(&user).await?;
+                    noted.insert(user.owner.clone(), user.clone());
+                }
+                Ok(Some(user))
+            }
         }
     }
+
+    /// Waits until a request is no longer this owner's. It asks the database, so it hears of any node's or command's act.
+    pub(super) async fn withdrawn(self, agent: Agent, parts: Parts, owner: Owner) {
+        let shared = match &self.0 {
+            Rule::ThisMachine => std::future::pending().await,
+            Rule::SignIn { sign_in, confirmed } => sign_in.credential(&parts).map(|it| (confirmed, secret::hash(it.1))),
+            Rule::Users { .. } => None,
+        };
+        loop {
+            tokio::time::sleep(RECHECK).await;
+            if shared.is_some_and(|(confirmed, hash)| confirmed.contains_key(&hash)) {
+                continue;
+            }
+            match self.identify(&agent, &parts).await {
+                Ok(Some(user)) if user.owner == owner => _ = shared.map(|(confirmed, hash)| confirmed.insert(hash, ())),
+                Ok(_) => return,
+                // While the database is away there is nothing new to read, so nobody is put out for it.
+                Err(_) => {}
+            }
+        }
+    }
+}
+
+fn kept_for<K, V>(time: Duration) -> Cache<K, V>
+where
+    K: Hash + Eq + Send + Sync + 'static,
+    V: Clone + Send + Sync + 'static,
+{
+    Cache::builder().time_to_live(time).build()
 }

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::agent::Follower;
 use crate::protocol::{Accepted, Body, Event, Problem, RunId};
+use crate::store::Owner;
 
 /// Tells nginx to pass each frame on as it comes.
 pub(super) const UNBUFFERED: [(HeaderName, HeaderValue); 1] =
@@ -35,7 +36,10 @@ pub(crate) enum Until {
 
 /// The streams that each browser holds, oldest first. Its other tabs poll.
 #[derive(Clone, Default)]
-pub(crate) struct Seats(Arc<Mutex<HashMap<String, VecDeque<Weak<CancellationToken>>>>>);
+pub(crate) struct Seats(Arc<Mutex<HashMap<Browser, VecDeque<Weak<CancellationToken>>>>>);
+
+/// A browser names itself, so its name counts only among its user's.
+type Browser = (Owner, String);
 
 pub(crate) fn frames(follower: Follower, until: Until) -> impl Stream<Item = Bytes> + Send {
     // Proxies and clients see a response only once it has a first byte.
@@ -86,7 +90,7 @@ pub(super) async fn run_events(
 
 impl Seats {
     /// A seat for a tab, held until it is dropped or fires. A tab in use takes the oldest if none is free.
-    pub(crate) fn take(&self, browser: String, in_use: bool) -> Option<Arc<CancellationToken>> {
+    pub(crate) fn take(&self, browser: Browser, in_use: bool) -> Option<Arc<CancellationToken>> {
         let mut browsers = self.0.lock();
         browsers.retain(|_, seats| {
             seats.retain(|seat| seat.strong_count() > 0);

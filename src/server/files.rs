@@ -58,6 +58,8 @@ async fn file(door: Door, path: Result<Path<(String, String)>, PathRejection>) -
         (header::CONTENT_TYPE, media_type),
         (header::CONTENT_DISPOSITION, disposition),
         (header::CACHE_CONTROL, "private, max-age=31536000, immutable"),
+        // The next person to sign in at this browser must not be served from its cache.
+        (header::VARY, "cookie, authorization"),
     ];
     Ok((headers, file.content))
 }

@@ -6,6 +6,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use futures::StreamExt;
 
 use super::{Access, Door, feed, source};
 use crate::agent::Agent;
@@ -29,8 +30,9 @@ impl Gate {
     }
 
     pub(super) async fn door(&self, parts: &Parts) -> Result<Door, Problem> {
-        let user = self.access.identify(parts).await.ok_or_else(Problem::signed_out)?;
-        Ok(Door { agent: self.agent.clone(), owner: user.owner.clone(), user, seats: self.seats.clone() })
+        let user = self.access.identify(&self.agent, parts).await?.ok_or_else(Problem::signed_out)?;
+        let (owner, has_account) = (user.owner.clone(), self.access.is_sign_in());
+        Ok(Door { agent: self.agent.clone(), owner, user, has_account, seats: self.seats.clone() })
     }
 }
 
@@ -53,11 +55,25 @@ pub(super) async fn guard(State(gate): State<Gate>, request: Request, next: Next
 }
 
 /// Gives a user's request its [`Door`], and refuses a stranger's before its body is read.
+/// The answer ends when their access does.
 pub(super) async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Result<Response, Problem> {
     let (mut parts, body) = request.into_parts();
-    let door = gate.door(&parts).await?;
+    let door = match (gate.door(&parts).await, gate.access.own_sign_in()) {
+        (Err(Problem { status: 401, .. }), Some(sign_in)) => return Ok(sign_in.turn_away(&gate.agent, &parts).await),
+        (door, _) => door?,
+    };
+    let mut withdrawn = Box::pin(gate.access.withdrawn(gate.agent, parts.clone(), door.owner.clone()));
     parts.extensions.insert(door);
-    Ok(next.run(read_body(Request::from_parts(parts, body)).await?).await)
+    let answering = async { Ok::<_, Problem>(next.run(read_body(Request::from_parts(parts, body)).await?).await) };
+    let response = tokio::select! {
+        response = answering => response?,
+        () = &mut withdrawn => return Err(Problem::signed_out()),
+    };
+    // A body of a known length is whole already.
+    Ok(response.map(|body| match body.size_hint().exact() {
+        Some(_) => body,
+        None => Body::from_stream(body.into_data_stream().take_until(withdrawn)),
+    }))
 }
 
 async fn read_body(request: Request) -> Result<Request, Problem> {

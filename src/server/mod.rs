@@ -18,6 +18,7 @@ mod openapi;
 mod page;
 mod post;
 mod problem;
+mod sign_in;
 mod source;
 mod styles;
 mod ui_chat;
@@ -31,15 +32,18 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
 use leptos::prelude::provide_context;
+use leptos::server_fn::error::SERVER_FN_ERROR_HEADER;
 use tokio::net::{TcpListener, TcpSocket};
 
 use crate::agent::Agent;
 use crate::protocol::{ConversationId, Problem};
 pub use crate::store::User;
 use crate::store::{Key, Owner};
+use crate::ui::Viewer;
 pub use access::Access;
 pub use mount::mount;
 use openapi::Operation;
+pub use sign_in::{PublicUrl, SignInConfig, SignInError};
 
 /// What a request is served with: the agent, and who is asking.
 #[derive(Clone)]
@@ -47,6 +51,8 @@ pub(crate) struct Door {
     pub(crate) agent: Agent,
     pub(crate) owner: Owner,
     pub(crate) user: User,
+    /// Whether Glassbox's own sign-in let them in.
+    has_account: bool,
     pub(crate) seats: feed::Seats,
 }
 
@@ -54,9 +60,6 @@ pub(crate) struct Door {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ListenError {
-    /// The address isn't on loopback.
-    #[error("refusing to listen on {0}: there is no sign-in, so only this machine may connect. Use 127.0.0.1")]
-    NotLoopback(SocketAddr),
     /// The address can't be bound.
     #[error("can't listen on {0}: {1}. Choose another `listen` address")]
     Bind(SocketAddr, std::io::Error),
@@ -67,6 +70,11 @@ impl Door {
     pub(crate) fn administer(&self) -> Result<&Agent, Problem> {
         let refused = || Problem::new(403, "Only an administrator can do that.");
         self.user.is_administrator.then_some(&self.agent).ok_or_else(refused)
+    }
+
+    pub(crate) fn viewer(&self) -> Viewer {
+        let (name, is_administrator) = (self.user.name.clone(), self.user.is_administrator);
+        Viewer { name, is_administrator, has_account: self.has_account }
     }
 
     pub(crate) fn key(&self, id: ConversationId) -> Key {
@@ -82,9 +90,8 @@ impl<S: Sync> FromRequestParts<S> for Door {
     }
 }
 
-/// Binds a loopback address. Any other is refused, since nobody signs in.
+/// Binds an address, with room for a burst of connections.
 pub fn listen(address: SocketAddr) -> Result<TcpListener, ListenError> {
-    check_loopback(address)?;
     let bind = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(cfg!(unix))?;
@@ -94,13 +101,17 @@ pub fn listen(address: SocketAddr) -> Result<TcpListener, ListenError> {
     bind().map_err(|error| ListenError::Bind(address, error))
 }
 
-pub(crate) fn check_loopback(address: SocketAddr) -> Result<(), ListenError> {
-    if address.ip().is_loopback() { Ok(()) } else { Err(ListenError::NotLoopback(address)) }
-}
-
-/// Serves the agent until the future is dropped.
+/// Serves the agent until the future is dropped, under the path of its public URL if it has one.
 pub async fn serve(listener: TcpListener, agent: Agent, access: Access) -> std::io::Result<()> {
-    let service = router(agent, access).into_make_service_with_connect_info::<SocketAddr>();
+    let address = listener.local_addr()?;
+    if matches!(access.0, access::Rule::ThisMachine) && !address.ip().is_loopback() {
+        return Err(std::io::Error::other(format!("refusing to serve {address} with no sign-in. Use 127.0.0.1")));
+    }
+    let routes = match access.own_sign_in().and_then(|sign_in| sign_in.public_url.as_ref()).map(PublicUrl::path) {
+        None | Some("") => router(agent, access),
+        Some(path) => Router::new().nest_service(path, router(agent, access.clone())),
+    };
+    let service = routes.into_make_service_with_connect_info::<SocketAddr>();
     // Events are already grouped, so they shouldn't wait for Nagle's algorithm too.
     axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), service).await
 }
@@ -118,6 +129,8 @@ fn routes(gate: guard::Gate) -> Router {
     let for_anyone = for_anyone.route("/glassbox.css", get(styles::sheet));
     #[cfg(feature = "bundle")]
     let (for_users, for_anyone) = (for_users.merge(page::routes()), for_anyone.merge(assets::routes()));
+    let (account, entry) = gate.access.own_sign_in().map(|sign_in| sign_in.routes(&agent)).unwrap_or_default();
+    let (for_users, for_anyone) = (for_users.merge(account), for_anyone.merge(entry));
     for_users
         .fallback(async || Problem::new(404, "There is nothing at this address."))
         .layer(middleware::from_fn_with_state(gate.clone(), guard::admit))
@@ -140,6 +153,13 @@ async fn server_function(door: Door, request: Request) -> impl IntoResponse {
     let mut response = leptos_axum::handle_server_fns_with_context(move || provide_context(door.clone()), request)
         .await
         .into_response();
+    // Leptos gives every refusal the status 500.
+    if response.headers().contains_key(SERVER_FN_ERROR_HEADER) {
+        let (parts, body) = response.into_parts();
+        let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+        return serde_json::from_slice(&body)
+            .map_or_else(|_| (parts, body.clone()).into_response(), Problem::into_response);
+    }
     response.headers_mut().extend(feed::UNBUFFERED);
     response
 }

@@ -114,9 +114,11 @@ fn shell(id: ConversationId, page: Page, theme: Theme, language: Language) -> im
     let base = Base::current();
     let (icon, styles) = (base.join("/favicon.svg"), base.join(&format!("/{}/glassbox.css", OPTIONS.site_pkg_dir)));
     let (root, nested) = (base.as_str().to_owned(), Some(base.as_str().to_owned()).filter(|base| !base.is_empty()));
+    let owner = use_context::<Door>().map(|door| door.owner).filter(|owner| *owner != crate::store::Owner::local());
+    let user = owner.map(|owner| format!("/{}", owner.as_str()));
     view! {
         <!DOCTYPE html>
-        <html lang=language.tag() class="gb-page" data-theme=theme.name() data-conversation=id.to_string() data-base=nested>
+        <html lang=language.tag() class="gb-page" data-theme=theme.name() data-conversation=id.to_string() data-base=nested data-user=user>
             <head>
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />

@@ -7,6 +7,7 @@ use axum::http::Method;
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 
+use super::PublicUrl;
 use super::access::Rule;
 use crate::protocol::Problem;
 
@@ -22,11 +23,17 @@ pub(super) fn check(rule: &Rule, parts: &Parts) -> Result<(), Problem> {
             check_local(parts)?;
             origin.is_some_and(|origin| !is_own(origin))
         }
+        Rule::SignIn { sign_in, .. } => {
+            let public = sign_in.public_url.as_ref();
+            let is_direct = check_host(public, &name(host))?;
+            let is_public = |origin: &str| public.is_some_and(|public| public.origin() == origin);
+            origin.is_some_and(|origin| !(is_public(origin) || is_direct && is_own(origin)))
+        }
         // The app's proxy may have rewritten `Host`, so the browser's own word comes first.
-        Rule::Users(_) => site.is_none() && origin.is_some_and(|origin| !is_own(origin)),
+        Rule::Users { .. } => site.is_none() && origin.is_some_and(|origin| !is_own(origin)),
     };
     let follows_link = parts.method == Method::GET && header(parts, "sec-fetch-mode") == Some("navigate");
-    if foreign_origin || (matches!(site, Some("cross-site" | "same-site")) && !follows_link) {
+    if (foreign_origin || matches!(site, Some("cross-site" | "same-site"))) && !follows_link {
         return Err(Problem::new(403, "Requests from other sites are refused."));
     }
     Ok(())
@@ -42,15 +49,34 @@ fn check_local(parts: &Parts) -> Result<(), Problem> {
         let mend = "Set `public_url` to the proxy's address, which turns sign-in on.";
         return Err(Problem::new(403, format!("This request came through a proxy, and nobody signs in here. {mend}")));
     }
-    let is_local = |host: Authority| {
-        let name = host.host().trim_matches(['[', ']']);
-        name.eq_ignore_ascii_case("localhost") || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-    };
-    if !host(parts).parse().is_ok_and(is_local) || peer(parts).is_some_and(|peer| !peer.is_loopback()) {
+    if !is_loopback(&name(host(parts))) || peer(parts).is_some_and(|peer| !peer.is_loopback()) {
         let mend = "To serve others, set `public_url`, which turns sign-in on.";
         return Err(Problem::new(403, format!("This server answers only on its own machine, at localhost. {mend}")));
     }
     Ok(())
+}
+
+/// Says whether the server was reached directly, at a name that no other site can point at it.
+fn check_host(public: Option<&PublicUrl>, name: &str) -> Result<bool, Problem> {
+    let is_direct = is_loopback(name) || address(name).is_some();
+    if is_direct || public.is_some_and(|public| public.host().eq_ignore_ascii_case(name)) {
+        return Ok(is_direct);
+    }
+    let mend = "Set `public_url` to the address that people open, and have any proxy pass `Host` on.";
+    Err(Problem::new(403, format!("This server doesn't answer to that name. {mend}")))
+}
+
+pub(super) fn is_loopback(name: &str) -> bool {
+    name.eq_ignore_ascii_case("localhost") || address(name).is_some_and(|address| address.is_loopback())
+}
+
+fn address(name: &str) -> Option<IpAddr> {
+    name.trim_matches(['[', ']']).parse().ok()
+}
+
+/// A host without its port.
+fn name(host: &str) -> String {
+    host.parse::<Authority>().map(|host| host.host().to_owned()).unwrap_or_default()
 }
 
 /// HTTP/2 has the host in the URI.
@@ -58,6 +84,6 @@ fn host(parts: &Parts) -> &str {
     header(parts, "host").or(parts.uri.authority().map(Authority::as_str)).unwrap_or_default()
 }
 
-fn peer(parts: &Parts) -> Option<IpAddr> {
+pub(super) fn peer(parts: &Parts) -> Option<IpAddr> {
     parts.extensions.get::<ConnectInfo<SocketAddr>>().map(|peer| peer.ip().to_canonical())
 }

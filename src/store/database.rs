@@ -17,10 +17,9 @@ macro_rules! migrations {
 
 type Migrations = &'static [(&'static str, &'static str)];
 
-const SQLITE: Migrations =
-    migrations!("sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads", "0006_spending");
+const SQLITE: Migrations = migrations!("sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads", "0006_spending", "0007_users");
 #[cfg(feature = "postgres")]
-const POSTGRES: Migrations = migrations!("postgres": "0001_log", "0002_nodes", "0003_spending");
+const POSTGRES: Migrations = migrations!("postgres": "0001_log", "0002_nodes", "0003_spending", "0004_users");
 
 /// Connections for everything but the log's commits, which have their own.
 pub(crate) struct Database {
@@ -43,7 +42,6 @@ impl Database {
     }
 
     /// Opens or creates the database, whether or not a server is using it.
-    #[allow(dead_code, reason = "for the commands that work beside a server")]
     pub(crate) async fn beside(location: &Location) -> Result<Self, StoreError> {
         let (pool, writing) = connect(location).await?;
         writing.close().await;
@@ -51,7 +49,6 @@ impl Database {
     }
 
     /// Starts a change that is no part of a conversation's log. Keep it short: on SQLite, commits wait for it.
-    #[allow(dead_code, reason = "for the commands that work beside a server")]
     pub(crate) async fn begin(&self) -> Result<Transaction, StoreError> {
         self.pool.begin().await
     }

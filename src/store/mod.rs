@@ -2,6 +2,7 @@
 
 mod cluster;
 mod commit;
+mod credentials;
 mod database;
 #[cfg(test)]
 pub(crate) mod disk;
@@ -41,6 +42,8 @@ use parking_lot::Mutex;
 
 use crate::protocol::{ConversationId, Problem};
 pub(crate) use cluster::{BEAT, Letter, SharedSlot};
+pub(crate) use credentials::Credential;
+pub use credentials::Token;
 pub(crate) use database::Database;
 pub(crate) use entry::{Entry, Logged, Private};
 pub use location::Location;
@@ -50,7 +53,7 @@ pub(crate) use models::{ModelChange, StoredModel};
 pub use moving::{MoveError, Progress, move_to_postgres};
 pub(crate) use records::RecordChange;
 pub(crate) use subscription::Subscription;
-pub use users::User;
+pub use users::{Account, User};
 pub(crate) use writes::Write;
 
 /// Whose data it is.

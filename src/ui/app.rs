@@ -14,6 +14,7 @@ use super::palette::Palette;
 use super::route::Router;
 use super::sidebar::Sidebar;
 use super::tools::ToolsPage;
+use super::viewer::Viewer;
 use crate::protocol::ConversationId;
 
 /// The page that the `glassbox` command serves.
@@ -27,6 +28,7 @@ pub fn App(
 ) -> impl IntoView {
     let router = Router { conversation: RwSignal::new(conversation), page: RwSignal::new(page) };
     provide_context(router);
+    Viewer::provide();
     let (shelf, palette) = (Shelf::new(router), NodeRef::new());
     let on_turn = Callback::new(move |()| {
         router.settle();

@@ -5,12 +5,12 @@ use wasm_bindgen::JsCast;
 
 /// What [`remember`] stored under `key`.
 pub(crate) fn recall(key: &str) -> Option<String> {
-    storage()?.get_item(&format!("glassbox:{key}")).ok()?
+    storage()?.get_item(&scoped(key)).ok()?
 }
 
 /// Keeps `value` across reloads, or forgets the key if it is empty. With storage off or full, it lasts for this page.
 pub(crate) fn remember(key: &str, value: &str) {
-    let key = format!("glassbox:{key}");
+    let key = scoped(key);
     if let Some(storage) = storage() {
         let _ = if value.is_empty() { storage.remove_item(&key) } else { storage.set_item(&key, value) };
     }
@@ -42,6 +42,12 @@ pub(super) fn copy(text: &str) -> impl Future<Output = bool> + use<> {
 /// Whether the view being built takes over the server's nodes. This one is for a component's body.
 pub(super) fn is_hydrating() -> bool {
     Owner::current_shared_context().is_some_and(|context| context.during_hydration())
+}
+
+/// People may take turns at one browser, and each has their own drafts.
+fn scoped(key: &str) -> String {
+    let user = document().document_element().and_then(|root| root.get_attribute("data-user"));
+    format!("glassbox{}:{key}", user.unwrap_or_default())
 }
 
 fn storage() -> Option<web_sys::Storage> {

@@ -17,6 +17,7 @@ use super::scroll::Scroll;
 use super::streaming_text::typeset;
 use super::thread::{Thread, turn_id};
 use super::tray::Tray;
+use super::viewer::sign_in_again;
 use super::welcome::Welcome;
 use crate::protocol::{Command, ConversationId, Filing, Problem, Seq};
 
@@ -167,12 +168,14 @@ fn deleted(live: Live) -> AnyView {
 #[component]
 fn Trouble(trouble: Signal<Option<Problem>>, refusal: RwSignal<Option<Problem>>) -> impl IntoView {
     let behind = |problem: Problem| {
+        let way_in = sign_in_again(&problem);
         let text =
             if problem.status == 0 { "Reconnecting… Nothing is lost meanwhile.".into() } else { problem.detail };
         view! {
             <p class="gb-banner" data-tone="warning">
-                <Icon icon=icondata_lu::LuWifiOff />
+                <Icon icon=if way_in.is_some() { icondata_lu::LuCircleUser } else { icondata_lu::LuWifiOff } />
                 <span>{t(text)}</span>
+                {way_in}
             </p>
         }
     };

@@ -135,7 +135,7 @@ pub(super) async fn feed(
     if follower.events.backlog() < 0 {
         return Err(Problem::conflict("The stored conversation has changed. Reload the page."));
     }
-    Ok(match door.seats.take(browser, in_use) {
+    Ok(match door.seats.take((door.owner, browser), in_use) {
         Some(seat) => {
             let end = async move { _ = seat.run_until_cancelled(trouble.changed()).await };
             frames(follower, Until::Closed).take_until(end).into()

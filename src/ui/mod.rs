@@ -54,6 +54,8 @@ mod route;
 mod scroll;
 mod shortcuts;
 mod sidebar;
+#[cfg(feature = "ssr")]
+pub(crate) mod sign_in;
 mod size;
 mod streaming_text;
 mod styles;
@@ -63,6 +65,7 @@ mod tools;
 mod transport;
 mod tray;
 mod turn_actions;
+mod viewer;
 mod views;
 mod welcome;
 
@@ -86,4 +89,6 @@ pub use streaming_text::StreamingText;
 pub use styles::STYLES;
 #[doc(hidden)]
 pub use theme::Theme;
+#[cfg(feature = "ssr")]
+pub(crate) use viewer::Viewer;
 pub use views::Views;

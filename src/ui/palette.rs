@@ -11,6 +11,7 @@ use super::icon::Icon;
 use super::keeping::Shelf;
 use super::listbox::Listbox;
 use super::locale::t;
+use super::viewer::is_administrator;
 use super::{Page, Theme, focus, functions};
 use crate::protocol::{Command, Hit, Language};
 
@@ -46,9 +47,10 @@ pub(super) fn Palette(shelf: Shelf, dialog: NodeRef<Dialog>) -> impl IntoView {
     let (input, typed, list) = (NodeRef::<Input>::new(), RwSignal::new(String::new()), Listbox::new("gb-palette"));
     // What the search for `typed` found, once it has.
     let (hits, note) = (RwSignal::new(Vec::<Hit>::new()), RwSignal::new(String::new()));
+    let hidden = (!is_administrator()).then_some(Verb::Open(Page::Models));
     let entries = Memo::new(move |_| {
         let typed = typed.read().trim().to_lowercase();
-        let verbs = VERBS.iter().filter(|verb| t(verb.0).to_lowercase().contains(&typed));
+        let verbs = VERBS.iter().filter(|verb| Some(verb.2) != hidden && t(verb.0).to_lowercase().contains(&typed));
         verbs
             .map(|(label, icon, verb)| Entry::Verb(label, icon, *verb))
             .chain(hits.get().into_iter().map(Entry::Hit))

@@ -11,6 +11,7 @@ use super::functions::{LIST_PAGE, list};
 use super::icon::{Icon, icon_button};
 use super::keeping::Shelf;
 use super::locale::t;
+use super::viewer::{is_administrator, signed_in_as};
 use crate::conversation::Listing;
 
 #[component]
@@ -50,7 +51,7 @@ pub(super) fn Sidebar(shelf: Shelf, palette: NodeRef<Dialog>) -> impl IntoView {
                 {t("Search")}
             </button>
             {link(Page::Tools, icondata_lu::LuWrench, "Tools")}
-            {link(Page::Models, icondata_lu::LuCpu, "Models")}
+            {is_administrator().then(|| link(Page::Models, icondata_lu::LuCpu, "Models"))}
             <Suspense>
                 {Suspend::new(async move {
                     view! { <Listings first=first_page.await.unwrap_or_default() shelf open /> }
@@ -67,6 +68,7 @@ pub(super) fn Sidebar(shelf: Shelf, palette: NodeRef<Dialog>) -> impl IntoView {
                     <input class="gb-unseen" type="file" accept=".json" on:change=move |event| shelf.import(&event_target(&event)) />
                 </label>
             </div>
+            {signed_in_as()}
         </nav>
     }
 }

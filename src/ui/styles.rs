@@ -11,7 +11,7 @@ macro_rules! sheets {
 /// It styles only elements with a class that begins with `gb`, and what is inside them.
 pub const STYLES: &str = sheets!(
     "app" "attachments" "call" "chat" "components-chart" "components-form" "components-steps" "components-table"
-    "components" "content" "controls" "image" "inspector" "keeping" "markdown" "models" "passages" "thread" "tokens"
+    "components" "content" "controls" "image" "inspector" "keeping" "markdown" "models" "passages" "sign-in" "thread" "tokens"
     "tools" "typeset"
 );
 

@@ -3,11 +3,11 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
-use super::embedded::is_embedded;
 use super::live::Live;
 use super::locale::t;
 use super::models::ModelsLink;
 use super::plain::form_address;
+use super::viewer::is_administrator;
 use crate::protocol::{Command, Starter};
 
 #[component]
@@ -27,7 +27,7 @@ pub(super) fn Welcome(live: Live, has_model: bool, starters: Vec<Starter>) -> im
             <form class="gb-starters" method="post" action=form_address(&live.id.read_value(), None)>
                 {starters.into_iter().map(starter).collect_view()}
             </form>
-            {(!has_model && !is_embedded()).then(|| view! { <SetUp live /> })}
+            {(!has_model && is_administrator()).then(|| view! { <SetUp live /> })}
         </div>
     }
 }

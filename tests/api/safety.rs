@@ -3,7 +3,6 @@
 use axum::http::{HeaderMap, StatusCode};
 use axum::routing::post;
 use axum::{Json, Router};
-use glassbox::config::Listen;
 use serde_json::json;
 
 use crate::harness::{Server, check, client, refusal, serve};
@@ -76,12 +75,6 @@ async fn responses_carry_a_strict_policy() {
         assert_eq!(response.headers()["x-content-type-options"], "nosniff");
     }
     assert_eq!(server.get("/healthz").send().await.unwrap().status(), 200);
-}
-
-#[test]
-fn only_a_loopback_address_can_be_set() {
-    assert!("localhost:3000".parse::<Listen>().is_ok());
-    check("0.0.0.0:3000".parse::<Listen>().unwrap_err(), json!("…no sign-in…"));
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@ mod init;
 mod logging;
 mod migrate;
 mod serve;
+mod user;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -38,6 +39,9 @@ enum Command {
         /// postgres://USER@HOST/DATABASE. The password can be in it, or in PGPASSWORD
         url: String,
     },
+    /// Manage who may sign in, and their API tokens
+    #[command(subcommand)]
+    User(user::Command),
     /// Print a shell's completions for this command
     Completions { shell: clap_complete::Shell },
 }
@@ -72,6 +76,7 @@ async fn run(Arguments { command, settings, .. }: Arguments) -> Outcome {
         Command::Serve => serve::run(settings.read()?).await,
         Command::Init => init::run(settings.file()),
         Command::MigrateTo { url } => migrate::run(&settings.read()?, &url).await,
+        Command::User(command) => user::run(command, settings.read()?).await,
         Command::Completions { shell } => completions::run(shell),
     }
 }

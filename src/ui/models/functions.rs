@@ -10,24 +10,24 @@ use crate::ui::transport::Routed;
 /// The models, after an edit if there is one.
 #[server(name = ListModels, prefix = "/api/page", endpoint = "models", protocol = Routed)]
 pub(super) async fn models(edit: Option<ModelEdit>) -> Result<Vec<ModelListing>, Problem> {
-    let agent = door()?.agent;
+    let door = door()?;
     if let Some(edit) = edit {
-        agent.edit_models(edit).await?;
+        door.administer()?.edit_models(edit).await?;
     }
-    Ok(agent.models())
+    Ok(door.agent.models())
 }
 
 #[server(prefix = "/api/page", endpoint = "test-model", protocol = Routed)]
 pub(super) async fn test_model(id: String) -> Result<ToolUse, Problem> {
-    door()?.agent.test_model(&id).await
+    door()?.administer()?.test_model(&id).await
 }
 
 #[server(prefix = "/api/page", endpoint = "test-draft", protocol = Routed)]
 pub(super) async fn test_draft(draft: ModelDraft) -> Result<ToolUse, Problem> {
-    door()?.agent.test_draft(draft).await
+    door()?.administer()?.test_draft(draft).await
 }
 
 #[server(prefix = "/api/page", endpoint = "offered-models", protocol = Routed)]
 pub(super) async fn offered_models(draft: ModelDraft) -> Result<Vec<OfferedModel>, Problem> {
-    door()?.agent.offered_models(draft).await
+    door()?.administer()?.offered_models(draft).await
 }

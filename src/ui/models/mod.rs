@@ -19,6 +19,7 @@ use self::row::Row;
 use super::banner::{banner, loading};
 use super::icon::Icon;
 use super::route::{Back, Router};
+use super::viewer::is_administrator;
 use crate::protocol::{ConversationId, HealthState, ModelEdit, ModelListing, Preset, Problem, Provider};
 use crate::ui::locale::t;
 
@@ -43,12 +44,16 @@ enum Editing {
 #[component]
 pub(super) fn ModelsPage(conversation: ConversationId, router: Router) -> impl IntoView {
     let first = OnceResource::new(functions::models(None));
+    let about = match is_administrator() {
+        true => "Each conversation can choose among these. Keys are stored encrypted, and never shown again.",
+        false => "Each conversation can choose among these. An administrator adds and changes them.",
+    };
     view! {
         <div class="gb-scroll">
             <section class="gb-column gb-sheet">
                 <Back conversation router />
                 <h1>{t("Models")}</h1>
-                <p>{t("Each conversation can choose among these. Keys are stored encrypted, and never shown again.")}</p>
+                <p>{t(about)}</p>
                 <Suspense fallback=loading>
                     {Suspend::new(async move {
                         match first.await {
@@ -64,7 +69,8 @@ pub(super) fn ModelsPage(conversation: ConversationId, router: Router) -> impl I
 
 #[component]
 fn List(first: Vec<ModelListing>) -> impl IntoView {
-    let editing = RwSignal::new(if first.is_empty() { Editing::New } else { Editing::Nothing });
+    let may_add = is_administrator();
+    let editing = RwSignal::new(if first.is_empty() && may_add { Editing::New } else { Editing::Nothing });
     let shelf = Shelf::new(first, |models| models.iter().any(|model| !model.health.detail.is_empty()));
     let ids = move || shelf.models.read().iter().map(|model| model.id.clone()).collect::<Vec<_>>();
     let is_adding = Memo::new(move |_| editing.get() == Editing::New);
@@ -75,7 +81,7 @@ fn List(first: Vec<ModelListing>) -> impl IntoView {
             </For>
             {move || is_adding.get().then(|| view! { <li><Editor model=None shelf editing /></li> })}
         </ul>
-        <button class="gb-button" hidden=move || is_adding.get() on:click=move |_| editing.set(Editing::New)>
+        <button class="gb-button" hidden=move || is_adding.get() || !may_add on:click=move |_| editing.set(Editing::New)>
             <Icon icon=icondata_lu::LuPlus />
             {t("Add a model")}
         </button>

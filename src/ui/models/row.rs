@@ -8,6 +8,7 @@ use super::{Editing, Shelf, functions, place};
 use crate::protocol::{HealthState, ModelEdit, ModelListing, ModelRole};
 use crate::ui::locale::t;
 use crate::ui::tools::{health_mark, health_notes};
+use crate::ui::viewer::is_administrator;
 
 #[derive(Clone, Copy)]
 struct Handle {
@@ -27,7 +28,7 @@ pub(super) fn Row(id: String, shelf: Shelf, editing: RwSignal<Editing>) -> impl 
         true => view! { <Editor model=model.get_untracked() shelf editing /> }.into_any(),
         false => view! {
             {move || model.get().map(summary)}
-            <Actions handle editing />
+            {is_administrator().then(|| view! { <Actions handle editing /> })}
             {handle.status.view()}
         }
         .into_any(),
