@@ -9,8 +9,12 @@ use crate::search;
 /// A change to one record.
 #[derive(Debug, Clone)]
 pub(crate) struct RecordChange {
+    /// Whom the collection is kept under.
+    pub(crate) owner: Owner,
     pub(crate) collection: String,
     pub(crate) id: String,
+    /// Whose shared record it is, or empty. The change is void if the stored record turns out to be another's.
+    pub(crate) author: String,
     /// Its JSON and the text to find it by, or nothing to delete it.
     pub(crate) content: Option<(String, String)>,
 }
@@ -19,6 +23,11 @@ impl Database {
     pub(crate) async fn record(&self, owner: &Owner, collection: &str, id: &str) -> Result<Option<String>, StoreError> {
         let query = sql("SELECT value FROM records WHERE owner = $1 AND collection = $2 AND id = $3");
         Ok(query.bind(owner.as_str()).bind(collection).bind(id).optional(self).await?.map(|(value,)| value))
+    }
+
+    pub(crate) async fn author(&self, owner: &Owner, collection: &str, id: &str) -> Result<Option<String>, StoreError> {
+        let query = sql("SELECT author FROM records WHERE owner = $1 AND collection = $2 AND id = $3");
+        Ok(query.bind(owner.as_str()).bind(collection).bind(id).optional(self).await?.map(|(author,)| author))
     }
 
     /// Adds one to the record, which is a number, and gives the sum.
@@ -67,15 +76,19 @@ impl Database {
 }
 
 impl RecordChange {
-    pub(super) async fn apply(&self, owner: &Owner, open: &mut Transaction) -> Result<(), StoreError> {
-        let record = |text| sql(text).bind(owner.as_str()).bind(&self.collection).bind(&self.id);
+    pub(super) async fn apply(&self, open: &mut Transaction) -> Result<(), StoreError> {
+        let record =
+            |text| sql(text).bind(self.owner.as_str()).bind(&self.collection).bind(&self.id).bind(&self.author);
         let Some((value, text)) = &self.content else {
-            record("DELETE FROM records WHERE owner = $1 AND collection = $2 AND id = $3").run(open).await?;
+            record("DELETE FROM records WHERE owner = $1 AND collection = $2 AND id = $3 AND author = $4")
+                .run(open)
+                .await?;
             return Ok(());
         };
-        let put = "INSERT INTO records (owner, collection, id, value) VALUES ($1, $2, $3, $4)
-                   ON CONFLICT (owner, collection, id) DO UPDATE SET value = $4 RETURNING number";
-        let (number,): (i64,) = record(put).bind(value).one(&mut *open).await?;
+        let put = "INSERT INTO records (owner, collection, id, author, value) VALUES ($1, $2, $3, $4, $5)
+                   ON CONFLICT (owner, collection, id) DO UPDATE SET value = $5 WHERE records.author = $4
+                   RETURNING number";
+        let Some((number,)) = record(put).bind(value).optional::<(i64,)>(&mut *open).await? else { return Ok(()) };
         let index = sql("INSERT OR REPLACE INTO record_terms (rowid, terms) VALUES ($1, $2)")
             .on_postgres("INSERT INTO record_terms VALUES ($1, $2) ON CONFLICT (rowid) DO UPDATE SET terms = $2");
         index.bind(number).bind(search::terms(text).join(" ")).run(open).await?;

@@ -43,7 +43,7 @@ impl Write {
     pub(super) async fn apply(&self, key: &Key, open: &mut Transaction) -> Result<(), StoreError> {
         let owner = key.owner.as_str();
         let query = match self {
-            Self::Record(change) => return change.apply(&key.owner, open).await,
+            Self::Record(change) => return change.apply(open).await,
             Self::Model(change) => return change.apply(open).await,
             Self::Unsent { hash } => return unsent::release(key, hash.as_deref(), open).await,
             Self::Erase => return erase(key, open).await,

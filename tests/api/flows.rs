@@ -69,7 +69,7 @@ impl Flow for Notes {
                         "id": format!("REQ-20270102-{id:03}"), "title": "Old", "submitter": "local",
                         "date": "2027-01-02", "revision": 0, "status": "submitted",
                     });
-                    context.records("requirements").put(fields["id"].as_str().unwrap(), &fields, "")?;
+                    context.shared_records("requirements").put(fields["id"].as_str().unwrap(), &fields, "")?;
                 }
                 end("Filled.")
             }

@@ -13,7 +13,7 @@ use crate::agent::veil::{Veil, real};
 use crate::conversation::{Call, Part};
 use crate::file::File;
 use crate::protocol::{CallStatus, Language};
-use crate::store::{RecordChange, Write};
+use crate::store::{Owner, RecordChange, User, Write};
 
 /// Gives a step its user, records, tools and model.
 pub struct FlowContext {
@@ -40,6 +40,13 @@ impl FlowContext {
     /// The id of the user whose conversation this is.
     pub fn user(&self) -> &str {
         self.run.log.key.owner.as_str()
+    }
+
+    /// That user's name and role, as of their latest command. Without sign-in, the name is the id.
+    pub async fn profile(&self) -> Result<User, FlowError> {
+        let owner = &self.run.log.key.owner;
+        let unknown = || User::new(self.user(), self.user()).administrator(*owner == Owner::local());
+        Ok(self.run.agent.0.store.database().user(owner).await?.unwrap_or_else(unknown))
     }
 
     /// The cells of the row that this step's action chose, as the person saw them. Empty for any other action.
@@ -104,9 +111,5 @@ impl FlowContext {
 
     pub(super) fn veil(&self) -> Veil {
         Veil::new(&self.run.agent.0.masking, &self.run.log.private())
-    }
-
-    pub(super) fn into_writes(self) -> Vec<Write> {
-        self.changes.into_inner().into_iter().map(Write::Record).collect()
     }
 }

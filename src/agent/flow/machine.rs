@@ -127,7 +127,8 @@ impl Run {
             Err(FlowError::Waiting) => return Ok(Some(End::Waiting)),
             Err(FlowError::Failed(message) | FlowError::Declined(message)) => return Err(failed(message)),
         };
-        self.log.store(bodies.into_iter().map(|body| self.entry(body)).collect(), context.into_writes()).await;
+        let writes = context.into_writes().await.map_err(|error| failed(error.to_string()))?;
+        self.log.store(bodies.into_iter().map(|body| self.entry(body)).collect(), writes).await;
         Ok(end)
     }
 

@@ -49,6 +49,7 @@ pub enum View {
     Report,
     Synced,
     Unavailable,
+    Refused,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -139,6 +140,9 @@ impl Flow for Requirements {
 async fn act(verb: Verb, data: &mut Data, context: &FlowContext) -> Step {
     let library = Library(context);
     let Some(requirement) = library.get(&data.id).await? else { return arrive(View::Card) };
+    if verb.changes() && !library.may_change(&data.id).await? {
+        return arrive(View::Refused);
+    }
     match verb {
         Verb::View => arrive(View::Card),
         Verb::Similar => arrive(View::Similar),

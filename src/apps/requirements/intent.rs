@@ -112,6 +112,11 @@ impl<'a> Intent<'a> {
 }
 
 impl Verb {
+    /// Whether it is for the requirement's author and administrators alone.
+    pub(super) fn changes(self) -> bool {
+        !matches!(self, Self::View | Self::Similar | Self::Report)
+    }
+
     pub(super) fn id(self) -> &'static str {
         VERBS.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
     }

@@ -1,4 +1,4 @@
-//! The stored requirements, and what a model wrote about them.
+//! The team's requirements, and what a model wrote about them.
 
 use std::collections::HashSet;
 
@@ -41,14 +41,18 @@ impl<'a> Library<'a> {
     pub(super) async fn add(&self, draft: Draft) -> Result<String, FlowError> {
         let date = jiff::ZonedDateTime::now().date();
         let day = format!("REQ-{}", date.strftime("%Y%m%d"));
-        let id = format!("{day}-{:03}", self.0.next_number(&day).await?);
-        let (submitter, status) = (self.0.user().into(), Status::Submitted);
+        let id = format!("{day}-{:03}", self.0.next_shared_number(&day).await?);
+        let (submitter, status) = (self.0.profile().await?.name, Status::Submitted);
         self.put(&Requirement { id: id.clone(), draft, submitter, date, revision: 0, status, issue: None })?;
         Ok(id)
     }
 
     pub(super) async fn get(&self, id: &str) -> Result<Option<Requirement>, FlowError> {
         self.requirements().get(id).await
+    }
+
+    pub(super) async fn may_change(&self, id: &str) -> Result<bool, FlowError> {
+        self.requirements().may_change(id).await
     }
 
     pub(super) fn put(&self, requirement: &Requirement) -> Result<(), FlowError> {
@@ -96,15 +100,16 @@ impl<'a> Library<'a> {
         if matches!(writing, Writing::Analysis) && current.revision == written.revision {
             self.put(&Requirement { status: Status::Analysed, ..current })?;
         }
-        self.writings(writing).put(id, &written, "")
+        let author = self.requirements().author(id).await?.unwrap_or_else(|| self.0.user().into());
+        self.writings(writing).by(author).put(id, &written, "")
     }
 
     fn requirements(&self) -> Records<'a> {
-        self.0.records("requirements")
+        self.0.shared_records("requirements")
     }
 
     fn writings(&self, writing: Writing) -> Records<'a> {
-        self.0.records(match writing {
+        self.0.shared_records(match writing {
             Writing::Analysis => "requirement_analyses",
             Writing::Stories => "requirement_stories",
         })

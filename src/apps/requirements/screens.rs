@@ -80,7 +80,12 @@ async fn show_one(
 ) -> Result<Screen, FlowError> {
     let (id, language, library) = (&requirement.id, context.language(), Library(context));
     let say = |english: &str, chinese: &str| Screen::new(language.pick(english, chinese));
-    let card = || card(requirement, language);
+    let may_change = library.may_change(id).await?;
+    let buttons = |verbs: &[Verb]| -> Vec<_> {
+        verbs.iter().filter(|verb| may_change || !verb.changes()).map(|verb| button(*verb, language)).collect()
+    };
+    let actions = [Verb::Analyse, Verb::Similar, Verb::Edit, Verb::Delete];
+    let card = || Card { actions: buttons(&actions), ..card(requirement, language) };
     let screen = match view {
         View::Edit(_, overtaken) => {
             let screen = match overtaken {
@@ -124,6 +129,10 @@ async fn show_one(
             "That isn't set up. User stories need a model, and syncing needs `[requirements.jira]` in glassbox.toml.",
             "该功能尚未配置：用户故事需要模型，同步需要在 glassbox.toml 中设置 `[requirements.jira]`。",
         ),
+        View::Refused => say(
+            &format!("Only its author or an administrator can change {id}."),
+            &format!("只有作者或管理员可以修改 {id}。"),
+        ),
         View::Similar => match library.similar(requirement).await? {
             similar if similar.is_empty() => say(
                 &format!("No other requirement shares many words with {id}."),
@@ -148,10 +157,10 @@ async fn show_one(
         (Verb::Report, !matches!(view, View::Report)),
         (Verb::Sync, can_sync),
     ];
-    let follow_ups = follow_ups.into_iter().filter(|it| it.1).map(|it| button(it.0, language));
+    let follow_ups = buttons(&follow_ups.into_iter().filter(|it| it.1).map(|it| it.0).collect::<Vec<_>>());
     let onward = menu(language)
         .map(|(request, label, icon)| Button::new(request, label).icon(icon).variant(ButtonVariant::Ghost));
-    Ok(screen.with(ActionButtons::new(follow_ups.chain(onward.into_iter().take(2)))))
+    Ok(screen.with(ActionButtons::new(follow_ups.into_iter().chain(onward.into_iter().take(2)))))
 }
 
 fn checked(findings: &[Finding], language: Language) -> Screen {
@@ -178,9 +187,7 @@ fn card(Requirement { id, draft, submitter, date, status, issue, .. }: &Requirem
     let texts =
         draft.facts(language).into_iter().chain([(labels.submitter, &**submitter)]).chain(draft.passages(language));
     card = texts.fold(card, |card, (label, value)| card.field(CardFieldKind::Text, label, value));
-    card = issue.iter().fold(card, |card, issue| card.field(CardFieldKind::Link, "Jira", &issue.url));
-    let actions = [Verb::Analyse, Verb::Similar, Verb::Edit, Verb::Delete].map(|verb| button(verb, language));
-    Card { actions: actions.into(), ..card }
+    issue.iter().fold(card, |card, issue| card.field(CardFieldKind::Link, "Jira", &issue.url))
 }
 
 /// The id comes first, since that is how a chosen row is opened.
