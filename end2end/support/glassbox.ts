@@ -16,6 +16,8 @@ export class Glassbox {
   env: NodeJS.ProcessEnv = {};
   /** All that it has written to standard error. */
   log = '';
+  /** All that it has written to standard output. */
+  printed = '';
   private child?: ChildProcess;
 
   /** Starts it, on the same address as before if it has run already. */
@@ -34,6 +36,9 @@ export class Glassbox {
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.log += text;
       if (text.includes('ERROR')) process.stderr.write(text);
+    });
+    child.stdout.on('data', (text: Buffer) => {
+      this.printed += text;
     });
     const [printed] = await Promise.race([once(child.stdout, 'data'), once(child, 'exit')]);
     const address = /http:\S+/.exec(String(printed));

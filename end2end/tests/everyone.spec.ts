@@ -1,5 +1,4 @@
-import AxeBuilder from '@axe-core/playwright';
-import type { Page } from '@playwright/test';
+import { audit } from '../support/audit';
 import { button, composer, expect, idle, open, send, test } from '../support/fixtures';
 
 const components = [
@@ -9,13 +8,6 @@ const components = [
   { type: 'table', columns: ['Part', 'Count'], rows: [['bolt', 7]], selectable: true },
   { type: 'chart', kind: 'bar', title: 'Stock', labels: ['a', 'b'], series: [{ name: 'Units', values: [1, 2] }] },
 ];
-
-async function audit(page: Page, state: string): Promise<void> {
-  const tags = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
-  const { violations } = await new AxeBuilder({ page }).withTags(tags).analyze();
-  const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html.slice(0, 160)}`));
-  expect.soft(found, state).toEqual([]);
-}
 
 for (const [colorScheme, width] of [
   ['light', 1280],

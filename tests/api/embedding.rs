@@ -74,9 +74,8 @@ async fn a_page_has_its_own_users_conversation_or_says_what_is_wrong() {
     let host = Host::around(&server).await;
     let model = async { server.step().await.say("At nine.").end() };
     let (posted, ()) = tokio::join!(host.form("/help?tab=2", "message=When+do+you+open").send(), model);
-    let posted = posted.unwrap();
-    assert_eq!(posted.url().as_str(), host.at("/help?tab=2"));
-    let page = posted.text().await.unwrap();
+    assert_eq!(posted.unwrap().headers()["location"], "/help?tab=2");
+    let page = host.page("/help?tab=2", Some("one")).await;
     for part in ["When do you open", r#"action="/my/agent/c/a/form?back=%2Fhelp%3Ftab%3D2""#] {
         assert!(page.contains(part), "no {part} in {page}");
     }

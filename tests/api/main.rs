@@ -32,3 +32,4 @@ mod requirements;
 mod safety;
 mod shop;
 mod steering;
+mod team;

@@ -20,18 +20,18 @@ mod outside_the_crate;
 const EXTRACTED: &str =
     r#"{"goal": "Save typing", "actors": ["Buyer"], "capabilities": ["Upload"], "constraints": []}"#;
 
-fn details(title: &str) -> Value {
+pub(crate) fn details(title: &str) -> Value {
     json!({ "title": title, "description": title, "priority": "P1", "acceptanceCriteria": "It is fast" })
 }
 
-fn edit(title: &str) -> Value {
+pub(crate) fn edit(title: &str) -> Value {
     let mut values = details(title);
     values["type"] = "security".into();
     values
 }
 
 /// Files a requirement, and gives its id.
-async fn file(person: &Person, details: Value) -> String {
+pub(crate) async fn file(person: &Person, details: Value) -> String {
     person.say("/requirements new").await;
     person.select("functional").await;
     person.submit(details).await;
@@ -39,7 +39,7 @@ async fn file(person: &Person, details: Value) -> String {
     reply["components"][1]["subtitle"].as_str().unwrap_or_else(|| panic!("{reply}")).into()
 }
 
-fn field(card: &Value, label: &str) -> Value {
+pub(crate) fn field(card: &Value, label: &str) -> Value {
     card["fields"].as_array().unwrap().iter().find(|field| field["label"] == label).unwrap()["value"].clone()
 }
 

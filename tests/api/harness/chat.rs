@@ -3,10 +3,12 @@
 use reqwest::{RequestBuilder, Response};
 use serde_json::{Value, json};
 
-use super::{client, fits, refusal, soon};
+use super::server::client_of;
+use super::{fits, refusal, soon};
 
 pub(crate) struct Chat {
     url: String,
+    token: Option<String>,
     /// The log, as far as it has been read.
     pub(crate) seen: Vec<Value>,
     runs_ended: usize,
@@ -20,7 +22,12 @@ pub(crate) struct Events {
 
 impl Chat {
     pub(super) fn new(url: String) -> Self {
-        Self { url, seen: Vec::new(), runs_ended: 0 }
+        Self { url, token: None, seen: Vec::new(), runs_ended: 0 }
+    }
+
+    /// As the user with this token.
+    pub(crate) fn by(self, token: &str) -> Self {
+        Self { token: Some(token.into()), ..self }
     }
 
     /// Sends a message, and gives the id of the run that will answer it.
@@ -42,7 +49,7 @@ impl Chat {
     }
 
     pub(crate) fn request(&self, command: &Value) -> RequestBuilder {
-        client().post(format!("{}/commands", self.url)).json(command)
+        client_of(self.token.as_deref()).post(format!("{}/commands", self.url)).json(command)
     }
 
     /// The command of this type for the call with this number.
@@ -113,7 +120,12 @@ impl Chat {
     pub(crate) async fn nth(&mut self, number: usize, pattern: Value) -> Value {
         let mut fitting: Vec<_> = self.seen.iter().filter(|event| fits(event, &pattern)).cloned().collect();
         if fitting.len() <= number {
-            let mut events = Events::open(client().get(format!("{}/events?after={}", self.url, self.seen.len()))).await;
+            let mut events = Events::open(client_of(self.token.as_deref()).get(format!(
+                "{}/events?after={}",
+                self.url,
+                self.seen.len()
+            )))
+            .await;
             while fitting.len() <= number {
                 let last = json!(self.seen[self.seen.len().saturating_sub(8)..]);
                 let event = soon(&format!("{pattern} after {last}"), events.read()).await.expect("the stream is open");

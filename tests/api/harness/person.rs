@@ -4,19 +4,26 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
-use super::{Server, client, soon};
+use super::server::client_of;
+use super::{Server, soon};
 
 /// A reply, or a problem. Its request is under way already, so a test can play the model before awaiting it.
 type Reply = BoxFuture<'static, Value>;
 
 pub(crate) struct Person {
     url: String,
+    token: Option<String>,
     conversation: String,
 }
 
 impl Person {
     pub(crate) fn new(server: &Server, conversation: &str) -> Self {
-        Self { url: format!("{}/api/ui-chat", server.url), conversation: conversation.into() }
+        Self { url: format!("{}/api/ui-chat", server.url), token: None, conversation: conversation.into() }
+    }
+
+    /// As the user with this token.
+    pub(crate) fn by(self, token: &str) -> Self {
+        Self { token: Some(token.into()), ..self }
     }
 
     pub(crate) fn say(&self, input: &str) -> Reply {
@@ -57,7 +64,7 @@ impl Person {
 
     fn post(&self, path: &str, field: &str, value: Value) -> Reply {
         let body = json!({ "sessionId": self.conversation, field: value });
-        let request = client().post(format!("{}/{path}", self.url)).json(&body);
+        let request = client_of(self.token.as_deref()).post(format!("{}/{path}", self.url)).json(&body);
         let reply = tokio::spawn(async { request.send().await.unwrap().json().await.unwrap() });
         async { soon("a reply", reply).await.unwrap() }.boxed()
     }

@@ -9,6 +9,8 @@ use glassbox::agent::{Agent, AgentBuilder};
 use glassbox::config::Config;
 use glassbox::server::Access;
 use glassbox::tools::ToolSpec;
+use reqwest::header::AUTHORIZATION;
+use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder};
 use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
@@ -22,6 +24,7 @@ pub(crate) struct Server {
     /// Kept across restarts, so that the address stays the same.
     listener: TcpListener,
     script: Arc<Script>,
+    access: Access,
     /// `None` for an agent from the settings file.
     builder: Option<Rc<dyn Fn() -> AgentBuilder>>,
     running: Option<(Agent, AbortOnDropHandle<std::io::Result<()>>)>,
@@ -75,11 +78,26 @@ impl Server {
         server
     }
 
+    /// The same server, started again for other users.
+    pub(crate) async fn open_to(mut self, access: Access) -> Self {
+        self.access = access;
+        self.restart().await;
+        self
+    }
+
     fn stopped(database: Rc<TestDatabase>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        Self { url, database, listener, script: Arc::default(), builder: None, running: None }
+        Self {
+            url,
+            database,
+            listener,
+            script: Arc::default(),
+            access: Access::this_machine(),
+            builder: None,
+            running: None,
+        }
     }
 
     /// Stops the server, leaving its live runs open in the log as a crash would, and starts another on the same file.
@@ -93,7 +111,7 @@ impl Server {
             None => Config::read(&self.database.folder.path().join("glassbox.toml")).unwrap().open().await.unwrap(),
         };
         let listener = self.listener.try_clone().unwrap().try_into().unwrap();
-        let serving = tokio::spawn(glassbox::server::serve(listener, agent.clone(), Access::this_machine()));
+        let serving = tokio::spawn(glassbox::server::serve(listener, agent.clone(), self.access.clone()));
         self.running = Some((agent, AbortOnDropHandle::new(serving)));
     }
 
@@ -152,9 +170,21 @@ impl Server {
 
 /// A client of its own for each request, so that no connection outlives a restart.
 pub(crate) fn client() -> Client {
+    client_of(None)
+}
+
+/// The same, with a user's token. It follows no redirect.
+pub(super) fn client_of(token: Option<&str>) -> Client {
+    let bearer = token.map(|token| (AUTHORIZATION, format!("Bearer {token}").parse().unwrap()));
     #[allow(deprecated, reason = "the provider that the crate itself uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+    Client::builder()
+        .no_proxy()
+        .tls_certs_only([])
+        .redirect(Policy::none())
+        .default_headers(bearer.into_iter().collect())
+        .build()
+        .unwrap()
 }
 
 /// The problem that a request is refused with.
