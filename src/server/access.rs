@@ -60,7 +60,8 @@ impl Access {
 
     /// Glassbox's own sign-in, for the users in [`Agent::accounts`]. Without a public URL it answers at IP addresses.
     ///
-    /// Serve with `ConnectInfo<SocketAddr>`, or all strangers share one limit of attempts.
+    /// Serve with `ConnectInfo<SocketAddr>`, or all strangers share one limit of attempts. Its cookie reaches only
+    /// the router's own path, so a `Chat` in your app's pages needs [`Access::users`].
     pub fn sign_in(public_url: Option<PublicUrl>, config: SignInConfig) -> Result<Self, SignInError> {
         Ok(Self(Rule::SignIn { sign_in: SignIn::new(public_url, config)?.into(), confirmed: kept_for(RECHECK / 2) }))
     }

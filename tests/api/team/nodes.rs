@@ -4,6 +4,7 @@ use super::{PASSWORD, cookie, form, own_sign_in, send, use_link};
 use crate::harness::{Events, Server, TestDatabase, soon};
 
 #[tokio::test]
+#[ignore = "needs scripts/with-postgres"]
 async fn a_link_a_session_its_end_and_the_limit_hold_on_every_node() {
     let access = || own_sign_in("attempts_per_minute = 2");
     let one = Server::on(TestDatabase::postgres().await, [], |agent| agent).await.open_to(access()).await;
