@@ -46,6 +46,10 @@ export class Glassbox {
     this.url = address[0];
   }
 
+  signal(signal: NodeJS.Signals): void {
+    this.child?.kill(signal);
+  }
+
   async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
     if (this.child?.kill(signal)) await once(this.child, 'exit');
   }
