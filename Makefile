@@ -2,7 +2,7 @@
 CARGO := scripts/with-rust cargo
 E2E := scripts/with-browser
 
-.PHONY: run build test test-full lint screenshot
+.PHONY: run build test test-full lint screenshot bench
 
 run: build ## Build, start and print the address. Pass flags as ARGS="--model gpt-5-mini"
 	target/release/glassbox $(ARGS)
@@ -32,8 +32,12 @@ lint: ## Formatters, linters and type checkers
 	$(CARGO) clippy --locked --all-targets --no-default-features --features ssr -- -D warnings
 	$(CARGO) clippy --locked --all-targets --no-default-features --features page --target wasm32-unknown-unknown -- -D warnings
 	$(E2E) npm run --silent lint
+	scripts/with-bench npx tsc
 	scripts/lint-scripts
 
 screenshot: ## Takes the README's picture
 	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=screenshot
+
+bench: build ## Measures the release binary beside its peers. Choose one as ARGS="relay 8000 30 1"
+	$(E2E) ../scripts/with-bench node run.ts $(ARGS)

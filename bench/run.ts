@@ -1,0 +1,23 @@
+// Measures the release binary. docs/performance.md has the method. Usage: node run.ts [NAME [OPTION…]]
+
+import { browser } from './browser.ts';
+import { flat } from './flat.ts';
+import { firstToken, relay } from './relay.ts';
+import { soak } from './soak.ts';
+import { stored } from './stored.ts';
+
+const BENCHMARKS: Record<string, (...options: string[]) => Promise<void>> = {
+  browser,
+  relay,
+  'first-token': firstToken,
+  flat,
+  stored,
+  soak,
+};
+
+const [asked, ...options] = process.argv.slice(2);
+if (asked && !BENCHMARKS[asked]) throw new Error(`The benchmarks are: ${Object.keys(BENCHMARKS).join(', ')}.`);
+for (const name of asked ? [asked] : Object.keys(BENCHMARKS).filter((name) => name !== 'soak')) {
+  await BENCHMARKS[name](...options);
+}
+process.exit();
