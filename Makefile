@@ -20,6 +20,7 @@ test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
 test-full: test ## Also the slow checks: 10,000 simulated schedules, generated API requests, and a real language model
 	GLASSBOX_SEEDS=0..10000 $(CARGO) test --locked --lib every_schedule
 	$(CARGO) test --locked --no-default-features --features ssr --lib the_feature_that_it_lacks
+	GLASSBOX_FUZZ=20 $(CARGO) test --locked --lib fuzz::
 	scripts/real-model --prepare
 	scripts/with-cargo-leptos cargo leptos build --lib-cargo-args=--locked --bin-cargo-args=--locked
 	$(E2E) npx playwright test --project=full

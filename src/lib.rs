@@ -42,6 +42,8 @@ mod duration;
 mod excerpt;
 #[cfg(feature = "ssr")]
 mod file;
+#[cfg(all(test, feature = "ssr"))]
+mod fuzz;
 #[cfg(feature = "ssr")]
 mod outbound;
 #[cfg(feature = "ssr")]
