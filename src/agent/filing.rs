@@ -7,7 +7,7 @@ use super::Agent;
 use super::plan::Plan;
 use crate::conversation::Conversation;
 use crate::protocol::{Body, Filing, Problem};
-use crate::store::{Log, Write};
+use crate::store::{Log, Write, now};
 
 /// How long a deletion can be undone.
 const GRACE: Duration = Duration::from_secs(60);
@@ -35,12 +35,15 @@ impl Agent {
         self.erase_in_time();
     }
 
+    /// Erases what is deleted by now, unless that is undone in time.
     pub(super) fn erase_in_time(&self) {
-        let agent = Arc::downgrade(&self.0);
+        let (agent, began) = (Arc::downgrade(&self.0), now());
         tokio::spawn(async move {
             tokio::time::sleep(GRACE).await;
             let agent = Self(agent.upgrade()?);
-            for key in agent.0.store.database().deleted(GRACE - Duration::from_secs(1)).await.ok()? {
+            // By the clock that timed the deletions, which may have been set back meanwhile.
+            let ago = Duration::from_millis((now() - began).try_into().unwrap_or_default());
+            for key in agent.0.store.database().deleted(ago).await.ok()? {
                 if agent.command(key, crate::protocol::Command::Erase, None).await.is_err() {
                     agent.erase_in_time();
                 }

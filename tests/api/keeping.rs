@@ -1,5 +1,7 @@
 //! Titles, search, deletion, export and import.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::harness::{Chat, Server, check, client, refusal, soon, spec};
@@ -101,6 +103,37 @@ async fn a_deletion_can_be_undone_and_once_erased_leaves_nothing_in_the_files() 
     server.restart().await;
     check(refusal(server.get("/api/conversations/a/export/json")).await, json!({ "status": 404 }));
     assert_eq!(server.step().await.history(), ["user: Keep me"]);
+}
+
+#[tokio::test]
+async fn a_deleted_conversation_is_erased_a_minute_after_its_last_deletion() {
+    async fn pass(seconds: u64) {
+        tokio::task::yield_now().await;
+        tokio::time::pause();
+        tokio::time::advance(Duration::from_secs(seconds)).await;
+        tokio::time::resume();
+    }
+    let server = Server::start([]).await;
+    let (undone, again) = (talk(&server, "undone", "A", "One.").await, talk(&server, "again", "B", "Two.").await);
+    let gone = talk(&server, "gone", "C", "Three.").await;
+    let is_stored = async |id: &str| export(&server, id, "json").await.contains("glassbox/1");
+    let erased = async |id: &str| soon("the erasure", async { while is_stored(id).await {} }).await;
+    for chat in [&undone, &again, &gone] {
+        chat.command(file(json!({ "deleted": true }))).await;
+    }
+    pass(40).await;
+    for chat in [&undone, &again] {
+        chat.command(file(json!({ "deleted": false }))).await;
+    }
+    assert!(is_stored("gone").await);
+    again.command(file(json!({ "deleted": true }))).await;
+
+    pass(20).await;
+    erased("gone").await;
+    assert!(is_stored("again").await);
+    pass(40).await;
+    erased("again").await;
+    assert!(is_stored("undone").await);
 }
 
 #[tokio::test]
