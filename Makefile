@@ -2,13 +2,19 @@
 CARGO := scripts/with-rust cargo
 E2E := scripts/with-browser
 
-.PHONY: run build test test-full lint screenshot bench
+.PHONY: run build install dist test test-full lint screenshot bench
 
 run: build ## Build, start and print the address. Pass flags as ARGS="--model gpt-5-mini"
 	target/release/glassbox $(ARGS)
 
 build: ## The release binary, target/release/glassbox
 	$(CARGO) build --release --locked
+
+install: ## Puts the release binary in Cargo's bin folder
+	$(CARGO) install --locked --path .
+
+dist: build ## Packs the release binary and its manual, in target/dist/
+	scripts/with-rust scripts/dist target/release/glassbox target/dist
 
 test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
 	scripts/with-postgres $(CARGO) test --locked -- --include-ignored
@@ -21,6 +27,7 @@ test-full: test ## Also the slow checks: 10,000 simulated schedules, generated A
 	GLASSBOX_SEEDS=0..10000 $(CARGO) test --locked --lib every_schedule
 	$(CARGO) test --locked --no-default-features --features ssr --lib the_feature_that_it_lacks
 	GLASSBOX_FUZZ=20 $(CARGO) test --locked --lib fuzz::
+	scripts/with-rust scripts/check-install
 	scripts/real-model --prepare
 	scripts/with-cargo-leptos cargo leptos build --lib-cargo-args=--locked --bin-cargo-args=--locked
 	$(E2E) npx playwright test --project=full

@@ -1,10 +1,12 @@
 //! With the `bundle` feature, compiles the page to WASM and packs it, with the styles, for the binary to embed.
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "bundle")]
-    bundle::run()?;
-    Ok(())
+    if let Err(error) = bundle::run() {
+        // Fails the build, with this as Cargo's own error.
+        println!("cargo::error={}", format!("{error:#}").replace('\n', " "));
+    }
 }
 
 #[cfg(feature = "bundle")]
@@ -23,6 +25,7 @@ mod bundle {
         for input in ["src", "style", "locales", "Cargo.toml"] {
             println!("cargo::rerun-if-changed={input}");
         }
+        find_target()?;
         let out = PathBuf::from(env::var("OUT_DIR")?);
         let release = env::var("PROFILE")? == "release";
 
@@ -49,13 +52,16 @@ mod bundle {
         Ok(())
     }
 
-    fn compile_page(out: &Path, release: bool) -> Result<PathBuf> {
+    fn find_target() -> Result<()> {
         let libraries =
             Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
         if !Path::new(String::from_utf8(libraries.stdout)?.trim()).exists() {
             return Err(format!("the page needs Rust's WASM target: run `rustup target add {TARGET}`").into());
         }
+        Ok(())
+    }
 
+    fn compile_page(out: &Path, release: bool) -> Result<PathBuf> {
         // Cargo locks the outer build's folder, so the page builds in one of its own, beside the profiles.
         let folder = out.ancestors().nth(4).unwrap_or(out).join("page");
         let (profile, artifacts) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
@@ -68,7 +74,7 @@ mod bundle {
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .status()?;
         if !status.success() {
-            return Err("the page did not compile to WASM; see the errors above".into());
+            return Err("the page did not compile to WASM; see the errors".into());
         }
         Ok(folder.join(TARGET).join(artifacts).join("glassbox.wasm"))
     }
