@@ -3,11 +3,12 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 
-use crate::agent::{Agent, Limits};
+use crate::agent::{Agent, AgentBuilder, Limits};
 use crate::apps::requirements::RequirementsConfig;
 use crate::browser_tools::{LocalTime, Location};
 use crate::inspection::Prices;
@@ -33,6 +34,7 @@ pub struct Config {
     system_prompt: Option<String>,
     max_steps: Option<NonZeroU32>,
     auto_titles: Option<bool>,
+    retention_days: Option<NonZeroU32>,
     limits: Limits,
     masking: MaskConfig,
     prices: Prices,
@@ -125,6 +127,12 @@ impl Config {
     /// Opens the agent. Nothing is contacted but the MCP servers and the local model that the settings name.
     pub async fn open(self) -> Result<Agent, ConfigError> {
         let database = self.database()?;
+        self.builder()?.open(database).await.map_err(start)
+    }
+
+    /// The agent before it opens, to add to or to check. Nothing is contacted.
+    pub fn builder(self) -> Result<AgentBuilder, ConfigError> {
+        let database = self.database()?;
         let mut agent = Agent::builder().limits(self.limits).masking(self.masking).tool(tools::weather(self.weather));
         agent = agent.tool(tools::in_browser::<LocalTime>()).tool(tools::in_browser::<Location>());
         if let Some(model) = &self.model {
@@ -142,6 +150,9 @@ impl Config {
         agent = agent.auto_titles(self.auto_titles.unwrap_or(true));
         if let Some(steps) = self.max_steps {
             agent = agent.max_steps(steps.get());
+        }
+        if let Some(days) = self.retention_days {
+            agent = agent.retention(Duration::from_hours(24) * days.get());
         }
         for (model, price) in self.prices {
             agent = agent.price(model, price);
@@ -163,8 +174,7 @@ impl Config {
         if let Some(images) = self.images {
             agent = agent.tool(tools::generate_image(images).map_err(start)?);
         }
-        agent = self.requirements.add_to(agent).map_err(start)?;
-        agent.open(database).await.map_err(start)
+        self.requirements.add_to(agent).map_err(start)
     }
 }
 

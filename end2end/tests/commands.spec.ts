@@ -28,7 +28,9 @@ test('init writes settings that start, with every comment switched on too', asyn
   // With no PATH, the MCP server's `npx` isn't found, and so downloads nothing.
   Object.assign(glassbox.env, { MODEL_API_KEY: 'key', PATH: glassbox.folder });
   await glassbox.start();
-  const tools = async (): Promise<string> => (await request.get(`${glassbox.url}/tools`)).text();
+  const token = (await command(glassbox, 'user', 'token', 'create', 'admin', 'test')).out.trim();
+  const headers = { authorization: `Bearer ${token}` };
+  const tools = async (): Promise<string> => (await request.get(`${glassbox.url}/tools`, { headers })).text();
   for (const text of ['get_order', 'search_knowledge', 'npx']) await expect.poll(tools).toContain(text);
 });
 

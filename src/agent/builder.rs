@@ -1,6 +1,7 @@
 //! Puts an agent together.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::flow::{Flow, Flows};
 use super::history::READ_TOOL;
@@ -18,9 +19,9 @@ use crate::tools::{MaskConfig, Masking, Registry, RegistryError, Source, Tool};
 #[derive(Default)]
 #[must_use]
 pub struct AgentBuilder {
-    models: Given,
+    pub(super) models: Given,
     tools: Vec<Box<dyn Tool>>,
-    sources: Vec<Box<dyn Source>>,
+    pub(super) sources: Vec<Box<dyn Source>>,
     flows: Flows,
     masking: MaskConfig,
     system_prompt: Option<String>,
@@ -28,6 +29,7 @@ pub struct AgentBuilder {
     auto_titles: bool,
     limits: Limits,
     prices: Prices,
+    retention: Option<Duration>,
 }
 
 /// Why an agent can't start.
@@ -115,15 +117,27 @@ impl AgentBuilder {
         self
     }
 
-    /// Opens the database, which is a SQLite file's path or a `postgres://` URL, and takes up the runs that a crash left open.
-    pub async fn open(self, database: impl Into<Location>) -> Result<Agent, OpenError> {
-        let database = database.into();
+    /// Calls [`Agent::delete_older_than`] with this age, on opening and every hour. By default everything is kept.
+    pub fn retention(mut self, age: Duration) -> Self {
+        self.retention = Some(age);
+        self
+    }
+
+    pub(super) fn registry(&mut self) -> Result<Arc<Registry>, RegistryError> {
         let reserved = [UI_TOOL, READ_TOOL].into_iter().chain(self.flows.names()).map(Into::into).collect();
-        let tools = Registry::new(self.tools, reserved)?;
+        Registry::new(std::mem::take(&mut self.tools), reserved)
+    }
+
+    /// Opens the database, which is a SQLite file's path or a `postgres://` URL, and takes up the runs that a crash left open.
+    pub async fn open(mut self, database: impl Into<Location>) -> Result<Agent, OpenError> {
+        let database = database.into();
+        let tools = self.registry()?;
         let store = Store::open(&database).await?;
+        let models = Models::new(self.models, &database);
+        models.refresh(store.database()).await?;
         let agent = Agent(Arc::new(Shared {
-            models: Models::open(self.models, &store, &database).await?,
-            monitor: Monitor::new(),
+            models,
+            monitor: Monitor::watching(&store),
             limits: Limiter::new(self.limits, &store),
             store,
             tools,
@@ -143,6 +157,7 @@ impl AgentBuilder {
             agent.recover().await?;
         }
         agent.erase_in_time();
+        self.retention.inspect(|age| agent.keep_only(*age));
         Ok(agent)
     }
 }

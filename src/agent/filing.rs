@@ -10,7 +10,7 @@ use crate::protocol::{Body, Filing, Problem};
 use crate::store::{Log, Write, now};
 
 /// How long a deletion can be undone.
-const GRACE: Duration = Duration::from_secs(60);
+pub(super) const GRACE: Duration = Duration::from_secs(60);
 pub(super) const LONGEST_TITLE: usize = 100;
 
 impl Agent {
@@ -43,12 +43,11 @@ impl Agent {
             let agent = Self(agent.upgrade()?);
             // By the clock that timed the deletions, which may have been set back meanwhile.
             let ago = Duration::from_millis((now() - began).try_into().unwrap_or_default());
+            let mut has_failed = false;
             for key in agent.0.store.database().deleted(ago).await.ok()? {
-                if agent.command(key, crate::protocol::Command::Erase, None).await.is_err() {
-                    agent.erase_in_time();
-                }
+                has_failed |= agent.command(key, crate::protocol::Command::Erase, None).await.is_err();
             }
-            Some(())
+            has_failed.then(|| agent.erase_in_time())
         });
     }
 

@@ -17,11 +17,12 @@ use tracing::{info, warn};
 
 use super::Agent;
 use crate::protocol::{CallId, CallStatus, RunId, RunStatus, Usage};
-use crate::store::Key;
+use crate::store::{Key, Store};
 
 /// An MCP server can list new tools without end, and each name costs series for good.
 const MOST_NAMES: usize = 256;
 const WAITS: [f64; 12] = [0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 300.0];
+const COMMITS: [f64; 10] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.25, 1.0, 5.0];
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
@@ -36,6 +37,7 @@ pub(super) struct Monitor {
     tokens: Family<Labels<2>, Counter>,
     calls: Family<Labels<2>, Histogram>,
     open_streams: Gauge,
+    commits: Histogram,
     writable: Gauge,
 }
 
@@ -61,7 +63,7 @@ impl Agent {
 }
 
 impl Monitor {
-    pub(super) fn new() -> Self {
+    fn new() -> Self {
         fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
             registry.register(name, help, metric.clone());
             metric
@@ -79,10 +81,17 @@ impl Monitor {
             tokens: add(all, "tokens", "Tokens, as the providers count them", Family::default()),
             calls: add(all, "call_seconds", "How long tools ran", waits()),
             open_streams: add(all, "open_streams", "Event streams, tabs and waiting requests", Gauge::default()),
+            commits: add(all, "commit_seconds", "How long the log's commits took", Histogram::new(COMMITS)),
             writable: add(all, "database_writable", "1, or 0 while commits fail", Gauge::default()),
             names: Mutex::default(),
             registry,
         }
+    }
+
+    pub(super) fn watching(store: &Store) -> Self {
+        let monitor = Self::new();
+        store.time_commits(monitor.commits.clone());
+        monitor
     }
 
     pub(super) fn run_started(&self, key: &Key, run: &RunId) {

@@ -21,6 +21,10 @@ const SQLITE: Migrations = migrations!("sqlite": "0001_log", "0002_records", "00
 #[cfg(feature = "postgres")]
 const POSTGRES: Migrations = migrations!("postgres": "0001_log", "0002_nodes", "0003_spending", "0004_users");
 
+pub(super) const NEWER: &str = "a newer Glassbox wrote it. Upgrade this one";
+#[cfg(not(feature = "postgres"))]
+const NO_POSTGRES: &str = "this build has no PostgreSQL support. Turn on the cargo feature `postgres`";
+
 /// Connections for everything but the log's commits, which have their own.
 pub(crate) struct Database {
     pub(super) pool: Pool,
@@ -48,6 +52,19 @@ impl Database {
         Ok(Self { pool, lock: Mutex::default() })
     }
 
+    /// Opens a database that is there, and leaves it in whichever version it is.
+    pub(super) async fn as_it_is(location: &Location) -> Result<Self, StoreError> {
+        let pool = match location {
+            Location::File(path) => sqlite::visit(path).await,
+            #[cfg(feature = "postgres")]
+            Location::Postgres(url) => super::postgres::visit(url).await,
+            #[cfg(not(feature = "postgres"))]
+            Location::Postgres(_) => Err(NO_POSTGRES.into()),
+        };
+        let pool = pool.map_err(|cause| StoreError::Open(location.clone(), cause.to_string()))?;
+        Ok(Self { pool, lock: Mutex::default() })
+    }
+
     /// Starts a change that is no part of a conversation's log. Keep it short: on SQLite, commits wait for it.
     pub(crate) async fn begin(&self) -> Result<Transaction, StoreError> {
         self.pool.begin().await
@@ -59,20 +76,25 @@ impl Database {
     }
 }
 
+/// How many migrations this version has for such a database.
+pub(super) fn newest_version(location: &Location) -> usize {
+    match location {
+        #[cfg(feature = "postgres")]
+        Location::Postgres(_) => POSTGRES.len(),
+        _ => SQLITE.len(),
+    }
+}
+
 async fn connect(location: &Location) -> Result<(Pool, Pool), StoreError> {
     let pools = match location {
         Location::File(path) => sqlite::connect(path, migrator(SQLITE)).await,
         #[cfg(feature = "postgres")]
         Location::Postgres(url) => super::postgres::connect(url, migrator(POSTGRES)).await,
         #[cfg(not(feature = "postgres"))]
-        Location::Postgres(_) => {
-            Err("this build has no PostgreSQL support. Turn on the cargo feature `postgres`".into())
-        }
+        Location::Postgres(_) => Err(NO_POSTGRES.into()),
     };
     pools.map_err(|cause| match cause.downcast_ref() {
-        Some(MigrateError::VersionMissing(_)) => {
-            StoreError::Open(location.clone(), "a newer Glassbox wrote it. Upgrade this one".into())
-        }
+        Some(MigrateError::VersionMissing(_)) => StoreError::Open(location.clone(), NEWER.into()),
         _ => StoreError::Open(location.clone(), cause.to_string()),
     })
 }

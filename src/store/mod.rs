@@ -1,5 +1,7 @@
 //! The log on disk, and its subscribers. `docs/architecture.md` explains the journal, packs and projection.
 
+mod backup;
+mod checkup;
 mod cluster;
 mod commit;
 mod credentials;
@@ -18,6 +20,7 @@ mod pack;
 mod postgres;
 mod queries;
 mod records;
+mod retention;
 mod search;
 mod sql;
 mod sqlite;
@@ -41,6 +44,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 
 use crate::protocol::{ConversationId, Problem};
+pub use backup::{BackupError, back_up};
 pub(crate) use cluster::{BEAT, Letter, SharedSlot};
 pub(crate) use credentials::Credential;
 pub use credentials::Token;
@@ -159,6 +163,11 @@ impl Store {
         self.0.queue.trouble.subscribe()
     }
 
+    /// Has the length of each commit observed from now on, in seconds.
+    pub(crate) fn time_commits(&self, histogram: prometheus_client::metrics::histogram::Histogram) {
+        self.0.queue.commit_seconds.get_or_init(|| histogram);
+    }
+
     /// Commits what is pending, writes nothing more, and lets go of the file.
     pub(crate) async fn close(&self) {
         self.0.queue.close().await;
@@ -189,7 +198,14 @@ macro_rules! failures {
     )*};
 }
 
-failures!(sqlx::Error, serde_json::Error, std::io::Error, crate::protocol::InvalidId);
+failures!(sqlx::Error, std::io::Error, crate::protocol::InvalidId);
+
+/// Not its message, which quotes the value that didn't fit, and would carry a person's text into the server's log.
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Failed(format!("{:?} error in stored JSON, at column {}", error.classify(), error.column()))
+    }
+}
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {

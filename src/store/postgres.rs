@@ -26,6 +26,15 @@ pub(super) async fn connect(url: &str, migrator: Migrator) -> Result<(Pool, Pool
     Ok((pool(12), pool(3)))
 }
 
+/// One connection, which changes nothing.
+pub(super) async fn visit(url: &str) -> Result<Pool, Cause> {
+    let options = options(url)?;
+    // A pool would try again and again, and then report only that its time was up.
+    let mend = "Check that PostgreSQL is running, and the user, password and name in `database`";
+    in_time(options.connect()).await.map_err(|error| format!("{error}. {mend}"))?.close().await?;
+    Ok(Pool::Postgres(PgPoolOptions::new().max_connections(1).connect_lazy_with(options)))
+}
+
 pub(super) async fn listener(location: &Location) -> Result<PgListener, Cause> {
     let Location::Postgres(url) = location else { return Err("only PostgreSQL sends notices".into()) };
     let pool = PgPoolOptions::new().max_connections(1).acquire_timeout(Duration::from_secs(3));

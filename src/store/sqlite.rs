@@ -26,6 +26,17 @@ pub(super) async fn connect(path: &Path, migrator: Migrator) -> Result<(Pool, Po
     Ok((Pool::Sqlite(pool(4).connect_lazy_with(options)), Pool::Sqlite(writing)))
 }
 
+/// One connection to a file that is there.
+pub(super) async fn visit(path: &Path) -> Result<Pool, Cause> {
+    let options = SqliteConnectOptions::new().filename(path).disable_statement_logging();
+    let open = async {
+        let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
+        // SQLite reads nothing until it is asked to.
+        sqlx::query("PRAGMA schema_version").execute(&pool).await.map(|_| Pool::Sqlite(pool))
+    };
+    Ok(open.await.map_err(|error| format!("{error}. Check `database`, and that this user may read and write it"))?)
+}
+
 /// Keeps other servers off the database, through a lock file beside it, wherever links lead.
 pub(super) fn lock(path: &Path) -> Result<File, StoreError> {
     let failed = |error: std::io::Error| StoreError::Open(path.into(), error.to_string());

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use prometheus_client::metrics::histogram::Histogram;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -33,6 +34,7 @@ pub(super) struct Queue {
     pub(super) wake: Notify,
     /// Why the last commit failed, until one works.
     pub(super) trouble: watch::Sender<Option<Problem>>,
+    pub(super) commit_seconds: OnceLock<Histogram>,
     pub(super) closing: CancellationToken,
     pub(super) closed: CancellationToken,
 }
@@ -175,11 +177,13 @@ impl Writer {
         if shares.is_empty() && ripe.is_empty() && !is_due {
             return Ok(());
         }
+        let began = Instant::now();
         let write = self.write(&mut shares, &ripe);
         #[cfg(test)]
         let write = super::disk::commit(write);
         match write.await {
             Ok(packs) => {
+                self.queue.commit_seconds.get().inspect(|seconds| seconds.observe(began.elapsed().as_secs_f64()));
                 for (log, pack) in ripe.iter().zip(&packs) {
                     log.committed.lock().release(pack);
                     self.unpacked.remove(&log.key);

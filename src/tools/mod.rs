@@ -32,8 +32,8 @@ pub use registry::RegistryError;
 pub(crate) use registry::{Named, Registry, acceptable_name};
 pub use show::show;
 pub use source::{Offer, Source};
-pub(crate) use tool::schema_of;
 pub use tool::{Question, Tool, ToolError, ToolSpec, from_fn};
+pub(crate) use tool::{Upstream, schema_of};
 pub use weather::{WeatherConfig, weather};
 
 /// Compiles the manual's examples.

@@ -84,14 +84,30 @@ impl Registry {
 
     /// Starts a source beside the agent.
     pub(crate) fn serve(self: &Arc<Self>, source: Box<dyn Source>) -> Result<(), RegistryError> {
-        let name = source.name().to_owned();
+        let offer = self.shelve(source.name().to_owned())?;
+        self.serving.spawn(source.serve(offer));
+        Ok(())
+    }
+
+    /// Starts a source for a check.
+    pub(crate) fn try_out(self: &Arc<Self>, source: Box<dyn Source>) -> Result<(), RegistryError> {
+        let offer = self.shelve(source.name().to_owned())?;
+        self.serving.spawn(source.try_out(offer));
+        Ok(())
+    }
+
+    pub(crate) async fn all_started(&self) {
+        let is_over = |stock: &Stock| stock.shelves.iter().all(|shelf| shelf.health.state != HealthState::Starting);
+        let _ = self.stock.subscribe().wait_for(is_over).await;
+    }
+
+    fn shelve(self: &Arc<Self>, name: String) -> Result<Offer, RegistryError> {
         if self.stock.borrow().shelves.iter().any(|shelf| shelf.source == name) {
             return Err(RegistryError::Duplicate(name));
         }
         self.stock.send_modify(|stock| stock.shelves.push(Shelf { source: name, ..Shelf::default() }));
         let shelf = self.stock.borrow().shelves.len() - 1;
-        self.serving.spawn(source.serve(Offer { registry: self.clone(), shelf }));
-        Ok(())
+        Ok(Offer { registry: self.clone(), shelf })
     }
 
     pub(crate) async fn close(&self) {

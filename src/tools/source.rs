@@ -15,6 +15,11 @@ pub trait Source: Send + Sync + 'static {
 
     /// Runs beside the agent, holding nothing up. It should tidy up and return when [`Offer::closing`] fires.
     async fn serve(self: Box<Self>, offer: Offer);
+
+    /// Stands in for `serve` in a check, which may run beside a server. The check waits for `Ready` or `Down`.
+    async fn try_out(self: Box<Self>, offer: Offer) {
+        self.serve(offer).await;
+    }
 }
 
 /// A source's place in the registry.

@@ -57,8 +57,21 @@ pub struct ToolSpec {
     pub for_flows_only: bool,
     /// Whether it runs in the page. See [`in_browser`](super::in_browser).
     pub(crate) in_browser: bool,
+    /// The servers that it calls, for a check to try.
+    pub(crate) upstreams: Vec<Upstream>,
     /// With no model set: gives the arguments if a message asks for this tool.
     pub keyword_rule: Option<fn(&str) -> Option<Value>>,
+}
+
+/// A server that a tool calls.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Upstream {
+    /// Its address with no path, query or user, any of which may hold a key.
+    pub(crate) root: String,
+    /// Where the settings name it.
+    pub(crate) setting: &'static str,
+    /// Nobody chose it, so a machine that is cut off from it is not at fault.
+    pub(crate) is_default: bool,
 }
 
 /// Why a call gave no result. The model and the person both read the text.
@@ -85,6 +98,12 @@ pub struct Question {
     pub component: ComponentKind,
     /// Comes back in [`ToolContext::answer`]. No client sees it.
     pub state: Value,
+}
+
+impl Upstream {
+    pub(crate) fn new(url: &url::Url, setting: &'static str) -> Self {
+        Self { root: url.origin().ascii_serialization(), setting, is_default: false }
+    }
 }
 
 impl ToolError {
@@ -122,6 +141,7 @@ impl ToolSpec {
             background: false,
             for_flows_only: false,
             in_browser: false,
+            upstreams: Vec::new(),
             keyword_rule: None,
         }
     }

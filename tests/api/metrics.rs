@@ -55,6 +55,7 @@ async fn runs_requests_tokens_and_calls_are_each_counted_once() {
             r#"call_seconds_count{tool="find",status="error"} 1"#,
         ],
     );
+    assert!(text.contains("\nglassbox_commit_seconds_count ") && !text.contains("commit_seconds_count 0\n"));
     assert!(!text.contains("made_up"), "a model's words became a label");
     assert!(!scrape(&Server::start([]).await).await.contains("scripted"), "two agents share their metrics");
 }

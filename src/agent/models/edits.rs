@@ -13,7 +13,7 @@ impl Agent {
         let Self(agent) = self.clone();
         // In a task of its own, so that a caller who hangs up can't leave a change stored but not in use.
         let editing = tokio::spawn(async move {
-            agent.models.refresh(&agent.store).await?;
+            agent.models.refresh(agent.store.database()).await?;
             let _editing = agent.models.editing.lock().await;
             let change = agent.models.change(edit)?;
             agent.store.change_models(change.clone()).await?;

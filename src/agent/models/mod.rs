@@ -2,7 +2,7 @@
 
 mod edits;
 mod serving;
-mod trial;
+pub(super) mod trial;
 mod vault;
 
 use std::collections::HashMap;
@@ -17,7 +17,7 @@ use super::plan::Plan;
 use crate::conversation::{Conversation, Head};
 use crate::model::{Model, ModelError, Reply, Request};
 use crate::protocol::{Body, Health, HealthState, ModelListing, ModelRole, Problem};
-use crate::store::{Location, ModelChange, Store, StoreError, StoredModel};
+use crate::store::{Database, Location, ModelChange, StoreError, StoredModel};
 
 pub(super) struct Models {
     shelf: RwLock<Shelf>,
@@ -54,7 +54,8 @@ struct Unusable {
 }
 
 impl Models {
-    pub(super) async fn open(given: Given, store: &Store, database: &Location) -> Result<Self, StoreError> {
+    /// Holds the given models. The stored ones come with [`Self::refresh`].
+    pub(super) fn new(given: Given, database: &Location) -> Self {
         let (shelf, editing) = Default::default();
         let models = Self { shelf, vault: Vault::new(given.secret, database), editing };
         given.model.iter().for_each(|model| model.start());
@@ -65,14 +66,13 @@ impl Models {
             shelf.entries.insert(0, Entry { id: id.into(), model, stored: None });
             shelf.roles.insert(role, id.into());
         }
-        models.refresh(store).await?;
-        Ok(models)
+        models
     }
 
     /// Brings the shelf into line with what is stored, which another node may have changed.
-    pub(super) async fn refresh(&self, store: &Store) -> Result<(), StoreError> {
+    pub(super) async fn refresh(&self, database: &Database) -> Result<(), StoreError> {
         let _editing = self.editing.lock().await;
-        let mut changes = store.database().models().await?;
+        let mut changes = database.models().await?;
         {
             let Shelf { entries, roles } = &mut *self.shelf.write();
             let is_stored = |id: &str| changes.iter().any(|it| matches!(it, ModelChange::Put(model) if model.id == id));
@@ -87,6 +87,10 @@ impl Models {
         }
         changes.into_iter().for_each(|change| self.apply(change));
         Ok(())
+    }
+
+    pub(super) fn all(&self) -> Vec<Arc<dyn Model>> {
+        self.shelf.read().entries.iter().map(|entry| entry.model.clone()).collect()
     }
 
     pub(super) fn is_empty(&self) -> bool {

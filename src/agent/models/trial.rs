@@ -10,7 +10,7 @@ use crate::protocol::{HealthState, Problem, ToolUse};
 
 const PATIENCE: Duration = Duration::from_secs(90);
 
-pub(super) async fn run(model: &dyn Model) -> Result<ToolUse, Problem> {
+pub(in crate::agent) async fn run(model: &dyn Model) -> Result<ToolUse, Problem> {
     let parameters = json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] });
     let clock = [OfferedTool { name: "get_time".into(), description: "Gives the time in a city.".into(), parameters }];
     let trial = async {

@@ -60,7 +60,8 @@ impl JiraConfig {
         let summary = json!({ "type": "string", "minLength": 1, "maxLength": 255 });
         let properties = json!({ "summary": summary, "description": { "type": "string" } });
         let parameters = json!({ "type": "object", "properties": properties, "required": ["summary", "description"] });
-        let mut spec = ToolSpec::new(TOOL, "Creates a Jira issue for a requirement.", parameters);
+        let mut spec = request.spec().clone();
+        (spec.description, spec.parameters) = ("Creates a Jira issue for a requirement.".into(), parameters);
         spec.title = format!("Create an issue in Jira project {}", self.project);
         (spec.needs_approval, spec.for_flows_only) = (true, true);
         Ok(Jira { spec, config: self, request })

@@ -1,5 +1,7 @@
 //! The `glassbox` command.
 
+mod backup;
+mod check;
 mod completions;
 mod init;
 mod logging;
@@ -34,6 +36,10 @@ enum Command {
     Serve,
     /// Write a settings file to start from
     Init,
+    /// Try the settings, the database, the models and the tools
+    Check,
+    /// Copy the database to a new file, even while a server is using it
+    Backup { file: PathBuf },
     /// Copy a stopped server's SQLite database to an empty PostgreSQL one, and verify the copy
     MigrateTo {
         /// postgres://USER@HOST/DATABASE. The password can be in it, or in PGPASSWORD
@@ -63,7 +69,10 @@ struct Settings {
 #[tokio::main]
 async fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    arguments.logging.start();
+    // The other commands say all that they have to say themselves.
+    if matches!(arguments.command, None | Some(Command::Serve)) {
+        arguments.logging.start();
+    }
     if let Err(error) = run(arguments).await {
         eprintln!("glassbox: {error}");
         return ExitCode::FAILURE;
@@ -75,6 +84,8 @@ async fn run(Arguments { command, settings, .. }: Arguments) -> Outcome {
     match command.unwrap_or(Command::Serve) {
         Command::Serve => serve::run(settings.read()?).await,
         Command::Init => init::run(settings.file()),
+        Command::Check => check::run(settings).await,
+        Command::Backup { file } => backup::run(&settings.read()?, &file).await,
         Command::MigrateTo { url } => migrate::run(&settings.read()?, &url).await,
         Command::User(command) => user::run(command, settings.read()?).await,
         Command::Completions { shell } => completions::run(shell),

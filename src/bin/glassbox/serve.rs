@@ -28,7 +28,7 @@ pub(crate) async fn run(mut config: Config) -> crate::Outcome {
     Ok(outcome?)
 }
 
-async fn told_to_stop() -> std::io::Result<()> {
+pub(crate) async fn told_to_stop() -> std::io::Result<()> {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};

@@ -16,7 +16,7 @@ pub use self::config::{Approval, HttpToolConfig};
 #[cfg(feature = "mcp")]
 pub(super) use self::template::Template;
 use self::url::Address;
-use super::{Tool, ToolContext, ToolError, ToolSpec};
+use super::{Tool, ToolContext, ToolError, ToolSpec, Upstream};
 use crate::outbound::{self, Environment, NetworkError, Secrets, process_environment};
 
 /// A tool that sends its arguments to a URL and returns the reply.
@@ -70,7 +70,7 @@ impl HttpTool {
     }
 
     fn with_environment(config: HttpToolConfig, environment: Environment<'_>) -> Result<Self, HttpToolError> {
-        let HttpToolConfig { spec, method, url, headers: templates, max_reply_bytes } = config;
+        let HttpToolConfig { mut spec, method, url, headers: templates, max_reply_bytes } = config;
         let invalid = |setting: &str| HttpToolError::InvalidValue { tool: spec.name.clone(), setting: setting.into() };
         let mut secrets = Secrets::default();
         let mut look_up = |variable: &str| {
@@ -84,6 +84,7 @@ impl HttpTool {
             value.set_sensitive(true);
             headers.insert(name, value);
         }
+        spec.upstreams.push(Upstream::new(&address.start, "its `url`"));
         Ok(Self { spec, method, address, headers, secrets, max_reply_bytes })
     }
 

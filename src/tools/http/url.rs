@@ -22,6 +22,8 @@ pub(super) struct UrlTemplate {
 
 /// A URL with its variables filled in, and its placeholders still open.
 pub(super) struct Address {
+    /// All that comes before the first placeholder.
+    pub(super) start: Url,
     path: Vec<Piece>,
     /// Each `name=value` of the query.
     query: Vec<Vec<Piece>>,
@@ -66,12 +68,13 @@ impl Address {
         if fixed != path && !path_has_begun {
             return Err("a {placeholder} can't choose the server: move it into the path or the query");
         }
-        WebUrl::try_from(fixed.to_owned())?;
+        let WebUrl(start) = WebUrl::try_from(fixed.to_owned())?;
         let pairs = query.split('&').filter(|pair| !pair.is_empty());
         if pairs.clone().any(|pair| pair.split('=').next().is_some_and(|name| name.contains('{'))) {
             return Err("a {placeholder} can't name a query parameter: write name={placeholder}");
         }
         Ok(Self {
+            start,
             path: pieces(path)?,
             query: pairs.map(pieces).collect::<Result<_, _>>()?,
             query_names: form_urlencoded::parse(query.as_bytes()).map(|(name, _)| plain_name(&name)).collect(),

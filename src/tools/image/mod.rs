@@ -19,7 +19,7 @@ pub use self::config::{ImagesConfig, ImagesConfigError};
 use self::picture::Picture;
 use self::refusal::Refusal;
 use self::reply::Reply;
-use super::{Approval, Tool, ToolContext, ToolError, ToolSpec};
+use super::{Approval, Tool, ToolContext, ToolError, ToolSpec, Upstream};
 use crate::outbound::{self, Environment, NetworkError, process_environment};
 
 const NOTE: &str = "The user already sees this image. Don't embed it or link to it.";
@@ -62,7 +62,9 @@ impl Images {
         spec.card = Some("image".into());
         spec.timeout = config.timeout();
         spec.needs_approval = matches!(config.approval, Some(Approval::Always));
-        Ok(Self { spec, endpoint: config.endpoint(environment)?, config })
+        let endpoint = config.endpoint(environment)?;
+        spec.upstreams.push(Upstream::new(&endpoint.url, "`base_url` in `[images]`"));
+        Ok(Self { spec, endpoint, config })
     }
 
     fn body(&self, Arguments { prompt, shape }: Arguments) -> Map<String, Value> {

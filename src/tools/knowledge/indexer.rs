@@ -30,6 +30,12 @@ pub(super) struct Indexer<'a> {
     coverage: watch::Sender<Coverage>,
 }
 
+pub(super) async fn list(folder: &Path) -> Result<Listing, Coverage> {
+    let path = folder.to_owned();
+    let listing = isolated(LONGEST_LISTING, move || folder::list(&path)).await.and_then(|listed| Ok(listed?));
+    listing.map_err(|cause| Coverage::CutOff(format!("{}: {cause}.", folder.display())))
+}
+
 impl<'a> Indexer<'a> {
     pub(super) async fn new(folder: &'a Path, index: &'a SqlitePool) -> sqlx::Result<Self> {
         Ok(Self { folder, index, known: index::known(index).await?, coverage: watch::Sender::new(Coverage::Starting) })
@@ -49,13 +55,13 @@ impl<'a> Indexer<'a> {
 
     /// Brings the index up to date, and gives the time to rest before the next look.
     pub(super) async fn look(&mut self) -> sqlx::Result<Duration> {
-        let (started, path) = (Instant::now(), self.folder.to_owned());
-        let listing = isolated(LONGEST_LISTING, move || folder::list(&path)).await;
+        let started = Instant::now();
+        let listing = list(self.folder).await;
         let rest = (started.elapsed() * REST_FACTOR).clamp(SHORTEST_REST, LONGEST_REST);
-        match listing.and_then(|listed| Ok(listed?)) {
+        match listing {
             Ok(listing) => self.catch_up(listing).await?,
             // The index is kept, since a drive that is away for a moment should not cost a whole new one.
-            Err(cause) => self.publish(Coverage::CutOff(format!("{}: {cause}.", self.folder.display()))),
+            Err(cut_off) => self.publish(cut_off),
         }
         Ok(rest)
     }

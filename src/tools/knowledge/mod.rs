@@ -19,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use self::coverage::Coverage;
 use self::indexer::{Indexer, LONGEST_REST, SHORTEST_REST};
 pub(crate) use self::read::Reading;
 use self::tool::Search;
@@ -111,6 +112,15 @@ impl Knowledge {
 impl Source for Knowledge {
     fn name(&self) -> &str {
         "Knowledge"
+    }
+
+    /// Only lists the folder, since a server may be writing the index.
+    async fn try_out(self: Box<Self>, offer: Offer) {
+        let coverage = match indexer::list(&self.folder).await {
+            Ok(it) => Coverage::Listed { done: it.files.len(), total: it.files.len(), problems: it.problems },
+            Err(cut_off) => cut_off,
+        };
+        offer.health(|health| coverage.describe(health));
     }
 
     async fn serve(self: Box<Self>, offer: Offer) {

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::forecast::{Day, Unit};
-use super::{Tool, ToolContext, ToolError, ToolSpec, from_fn};
+use super::{Tool, ToolContext, ToolError, ToolSpec, Upstream, from_fn};
 use crate::outbound::{self, NetworkError, Secrets, WebUrl};
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -52,6 +52,11 @@ pub fn weather(config: WeatherConfig) -> impl Tool {
         "properties": { "city": { "type": "string" }, "temperature": { "type": "number" }, "unit": { "type": "string" } },
         "required": ["city", "temperature", "unit"],
     }));
+    let usual = WeatherConfig::default();
+    for (url, usual) in [(&config.geocoding_url, usual.geocoding_url), (&config.forecast_url, usual.forecast_url)] {
+        spec.upstreams.push(Upstream { is_default: url.0 == usual.0, ..Upstream::new(&url.0, "`[weather]`") });
+    }
+    spec.upstreams.dedup();
     let config = Arc::new(config);
     from_fn(spec, move |question: Question, context: ToolContext| {
         let config = config.clone();
