@@ -23,7 +23,7 @@ mod metrics;
 mod model;
 #[cfg(feature = "postgres")]
 mod nodes;
-mod nul;
+mod nul_bytes;
 mod openapi;
 mod policies;
 mod questions;
