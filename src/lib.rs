@@ -37,6 +37,8 @@ pub mod store;
 pub mod tools;
 
 #[cfg(feature = "ssr")]
+mod ag_ui;
+#[cfg(feature = "ssr")]
 mod child;
 mod duration;
 mod excerpt;

@@ -11,7 +11,7 @@ use crate::conversation::{Head, UI_CARD};
 use crate::model::{OfferedTool, UI_TOOL};
 use crate::protocol::{Body, CallId, CallStatus, StatusUpdate};
 use crate::store::Entry;
-use crate::tools::{Named, Registered};
+use crate::tools::{Named, Registered, ToolSpec};
 
 /// A call that has been named, whose arguments may still be on their way.
 pub(super) struct Draft {
@@ -53,6 +53,22 @@ impl Run {
         });
         self.append(StatusUpdate::new(&id, CallStatus::Pending));
         Draft { id, name, tool }
+    }
+
+    /// Begins a call that someone else runs, whose tools' ids start with `prefix`. None of ours can be taken for it.
+    pub(super) fn begin_foreign_call(&self, name: String, prefix: &str) -> Draft {
+        let (id, tool) = (CallId::random(), format!("{prefix}{name}"));
+        let title = ToolSpec::new(&name, "", Value::Null).title;
+        self.append(Body::CallStarted {
+            call_id: id.clone(),
+            name: name.clone(),
+            tool,
+            title,
+            card: None,
+            in_browser: false,
+        });
+        self.append(StatusUpdate::new(&id, CallStatus::Pending));
+        Draft { id, name, tool: None }
     }
 
     /// The events of a whole call to one of the registry's tools.

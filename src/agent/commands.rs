@@ -97,6 +97,7 @@ impl Agent {
             Command::Edit { turn, message } => self.branch(log, turn, Branching::Edit(message)).await,
             Command::Regenerate { turn } => self.branch(log, turn, Branching::Regenerate).await,
             Command::ShowBranch { turn } => self.branch(log, turn, Branching::Show).await,
+            Command::ServeClient { request } => Box::pin(self.serve_client(log, *request)).await,
             command => {
                 let named = if let Command::Send { attachments, .. } = &command { attachments.as_slice() } else { &[] };
                 let (attachments, writes) = self.attach(log, named).await?;
@@ -109,7 +110,7 @@ impl Agent {
     }
 
     /// For the commands that need only the turns that are held.
-    fn plan_here(
+    pub(super) fn plan_here(
         &self,
         key: &Key,
         state: &Conversation,
@@ -141,7 +142,11 @@ impl Agent {
                 (queued, None) => self.answer_queued(state, queued),
                 (_, Some(_)) => Plan::new(run_id).with(Body::MessageReleased),
             },
-            Command::Erase | Command::Edit { .. } | Command::Regenerate { .. } | Command::ShowBranch { .. } => {
+            Command::Erase
+            | Command::Edit { .. }
+            | Command::Regenerate { .. }
+            | Command::ShowBranch { .. }
+            | Command::ServeClient { .. } => {
                 unreachable!("taken by the callers")
             }
             Command::Stop => Plan::aside(state),

@@ -11,6 +11,7 @@ use super::closing::Cause;
 use super::models::Serving;
 use super::run::Run;
 use super::veil::Veil;
+use crate::conversation::CLIENT_TOOL;
 use crate::file::File;
 use crate::inspection::Exchange;
 use crate::model::{Chunk, Ending, Message, ModelError, OfferedTool, Reply, Request, UI_TOOL};
@@ -258,8 +259,13 @@ impl Relay<'_> {
 
     fn begin_call(&mut self, name: String, veil: &Veil) {
         self.flush();
-        let tool = self.run.agent.0.tools.by_name(&name).filter(|tool| !tool.spec().for_flows_only);
-        self.calls.push((self.run.begin_call(name, tool), String::new(), veil.all.arguments()));
+        let draft = if self.run.loan().offers(&name) {
+            self.run.begin_foreign_call(name, CLIENT_TOOL)
+        } else {
+            let tool = self.run.agent.0.tools.by_name(&name).filter(|tool| !tool.spec().for_flows_only);
+            self.run.begin_call(name, tool)
+        };
+        self.calls.push((draft, String::new(), veil.all.arguments()));
     }
 
     fn add_arguments(&mut self, call: usize, text: String) {

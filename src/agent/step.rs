@@ -40,12 +40,17 @@ impl Run {
         let loading = self.agent.load_attachments(&self.log.key.owner, &mut turns, from, model.takes_images());
         Box::pin(loading).await.map_err(no_history)?;
         let (mut system, mut tools) = (self.agent.0.prompt.today(), self.offered_tools());
+        let loan = self.loan();
+        // The application would take a call of that name for its own.
+        tools.retain(|tool| !loan.offers(&tool.name));
+        tools.extend(loan.tools.iter().cloned());
         if model.ui() != UiMode::Off && turns.last().is_some_and(|turn| components::failures(turn) < components::TRIES)
         {
             system = format!("{system}\n{COMPONENTS_GUIDE}");
             tools.push(components::TOOL.clone());
         }
-        let fixed = estimate(&system) + estimate(&serde_json::to_string(&tools).unwrap_or_default());
+        let fixed =
+            estimate(&system) + estimate(&loan.context) + estimate(&serde_json::to_string(&tools).unwrap_or_default());
         let mut context = self.log.read(|state| Context::new(&turns, &private, fixed, &state.head, model));
         let mut history = context.history();
         let mut fullness = context.fullness(&history);
@@ -54,6 +59,7 @@ impl Run {
             history = context.history();
             fullness = context.fullness(&history);
         }
+        loan.inform(&mut history.messages);
         tools.extend(history.is_cut.then(history::read_tool));
         let veil = Veil::new(&self.agent.0.masking, &private);
         Ok((Prompt { system, messages: history.messages, tools, output: None, veil }, Some(fullness)))
@@ -69,9 +75,13 @@ impl Run {
             self.store(Vec::new()).await;
             turns = self.whole().await?.0;
         }
-        let mut entries = Vec::new();
+        let (mut entries, loan) = (Vec::new(), self.loan());
         for (draft, arguments) in calls {
             let arguments = read_arguments(&arguments);
+            if loan.offers(&draft.name) {
+                entries.extend(self.hand_over(&draft, arguments, veil));
+                continue;
+            }
             let is_flow =
                 self.log.read(|state| self.agent.0.flows.on(&state.head).any(|flow| flow.about.name == draft.name));
             if !is_flow && ![UI_TOOL, READ_TOOL].contains(&draft.name.as_str()) {

@@ -121,7 +121,7 @@ impl Export {
 }
 
 /// The turn with all that was open closed, and with no way to resume, retry or answer it.
-fn inert(mut turn: Turn) -> Result<Turn, String> {
+pub(super) fn inert(mut turn: Turn) -> Result<Turn, String> {
     for attachment in &mut turn.attachments {
         (attachment.id, attachment.url) = Default::default();
     }

@@ -10,6 +10,9 @@ use crate::protocol::{CallId, CallStatus, Seq, StatusUpdate};
 /// The card of the call by which a model shows components. They stand in its place.
 pub const UI_CARD: &str = "ui";
 
+/// Begins the id of a tool that an AG-UI client runs.
+pub const CLIENT_TOOL: &str = "@client/";
+
 /// A tool call.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ssr", derive(schemars::JsonSchema))]
@@ -87,6 +90,16 @@ impl Call {
     /// Whether it was whole, and ended with no result.
     pub fn has_failed(&self) -> bool {
         self.status.is_final() && self.status != CallStatus::Success && self.arguments.is_some() && !self.set_aside
+    }
+
+    /// Whether it is to one of an AG-UI client's tools.
+    pub fn is_clients(&self) -> bool {
+        self.tool.starts_with(CLIENT_TOOL)
+    }
+
+    /// Whether it waits for that client's result.
+    pub fn awaits_client(&self) -> bool {
+        self.is_clients() && self.status == CallStatus::AwaitingInput
     }
 
     /// Whether it is the model showing components.

@@ -59,6 +59,11 @@ pub enum Command {
     ClaimCall { call_id: CallId, tab: String },
     /// Gives the outcome of a claimed call: a result, or else an error.
     FinishCall { call_id: CallId, tab: String, result: Option<Value>, error: Option<String> },
+    /// Does what an AG-UI client asks for. `POST /ag-ui` makes it.
+    #[cfg(feature = "ssr")]
+    #[doc(hidden)]
+    #[schemars(skip)]
+    ServeClient { request: Box<super::ClientRequest> },
 }
 
 impl Command {

@@ -135,6 +135,12 @@ pub enum Body {
     ToolSwitched { tool: String, on: bool },
     /// The model with this id answers from here on.
     ModelChosen { model: String },
+    /// An AG-UI client drives the run, and lends it these tools. With `then`, its message waits for that later run.
+    ClientJoined {
+        tools: Vec<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        then: Option<RunId>,
+    },
     /// A call's status or progress changed.
     ToolStatus(StatusUpdate),
     /// One item of a call's result, ahead of the rest.

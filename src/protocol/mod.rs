@@ -2,6 +2,8 @@
 
 mod attachment;
 mod catalog;
+#[cfg(feature = "ssr")]
+mod client;
 mod command;
 mod component;
 mod context;
@@ -17,6 +19,10 @@ pub(crate) use attachment::clean_caption;
 pub use attachment::{Attachment, AttachmentKind, FileReference, MAX_ATTACHMENTS, MAX_UPLOAD};
 pub(crate) use catalog::Starter;
 pub use catalog::{Health, HealthState, SourceListing, ToolListing};
+#[cfg(feature = "ssr")]
+pub use client::ClientRequest;
+#[cfg(feature = "ssr")]
+pub(crate) use client::{ClientAnswer, ClientMessage};
 pub use command::{Accepted, Command, Decision, MAX_MESSAGE_CHARS, clean_message};
 pub use component::*;
 pub use context::{Fit, FitChange, Fullness};

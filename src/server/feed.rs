@@ -19,8 +19,8 @@ use crate::store::Owner;
 pub(super) const UNBUFFERED: [(HeaderName, HeaderValue); 1] =
     [(HeaderName::from_static("x-accel-buffering"), HeaderValue::from_static("no"))];
 
-const KEEP_ALIVE: Duration = Duration::from_secs(15);
-const KEEP_ALIVE_FRAME: Bytes = Bytes::from_static(b":\n\n");
+pub(super) const KEEP_ALIVE: Duration = Duration::from_secs(15);
+pub(super) const KEEP_ALIVE_FRAME: Bytes = Bytes::from_static(b":\n\n");
 /// A browser opens six HTTP/1.1 connections to a server. This leaves it three for pages and commands.
 const SEATS: usize = 3;
 

@@ -1,6 +1,7 @@
 //! The HTTP doors onto an [`Agent`]: the page, its server functions and the JSON API.
 
 mod access;
+mod ag_ui;
 mod api;
 #[cfg(feature = "bundle")]
 mod assets;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 pub(super) use self::operation::Operation;
 use self::schemas::{Schemas, standalone};
 use super::problem::Titled;
-use super::{api, catalog, files, inspector, library, metrics, ui_chat};
+use super::{ag_ui, api, catalog, files, inspector, library, metrics, ui_chat};
 use crate::protocol::{Component, Event};
 
 /// Every operation, under its tag.
@@ -19,6 +19,7 @@ fn operations() -> impl Iterator<Item = (&'static str, Operation)> {
     let groups = [
         ("Runs", api::operations()),
         ("Runs", ui_chat::operations()),
+        ("Runs", ag_ui::operations()),
         ("Conversations", library::operations()),
         ("Files", files::operations()),
         ("Inspector", inspector::operations()),
