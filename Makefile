@@ -29,6 +29,7 @@ test-full: test ## Also the slow checks: 10,000 simulated schedules, generated A
 	GLASSBOX_FUZZ=20 $(CARGO) test --locked --lib fuzz::
 	scripts/with-rust scripts/check-install
 	scripts/real-model --prepare
+	scripts/ag-ui-agents --prepare
 	scripts/with-cargo-leptos cargo leptos build --lib-cargo-args=--locked --bin-cargo-args=--locked
 	$(E2E) npx playwright test --project=full
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(E2E) npx playwright test --project=full api.spec

@@ -139,7 +139,11 @@ impl Config {
             agent = agent.model(model.connect().map_err(start)?);
         }
         if let Some(model) = self.fallback_model {
-            agent = agent.fallback_model(model.in_folder(&self.folder).connect().map_err(start)?);
+            let model = model.in_folder(&self.folder).connect().map_err(start)?;
+            if model.remote_agent().is_some() {
+                return Err(ConfigError::Start(crate::model::AGENT_AS_FALLBACK.into()));
+            }
+            agent = agent.fallback_model(model);
         }
         if let Some(secret) = process_environment("GLASSBOX_SECRET") {
             agent = agent.secret(secret);

@@ -136,7 +136,18 @@ pub(crate) struct Approval {
     pub(crate) reason: Option<String>,
 }
 
+impl ToolCall {
+    pub(crate) fn new(id: String, name: String, arguments: String) -> Self {
+        Self { id, function: Function { name, arguments }, rest: Map::from_iter([("type".into(), "function".into())]) }
+    }
+}
+
 impl Message {
+    pub(crate) fn new(id: String, role: Role, text: impl Into<String>) -> Self {
+        let content = Some(Content::Text(text.into()));
+        Self { id, role, content, tool_calls: None, tool_call_id: None, error: None, rest: Map::new() }
+    }
+
     /// Its text, without any media.
     pub(crate) fn text(&self) -> String {
         self.content.as_ref().map(Content::text).unwrap_or_default()

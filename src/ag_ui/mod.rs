@@ -7,6 +7,6 @@ mod event;
 mod input;
 
 pub(crate) use event::{Event, Interrupt, Outcome, TokenUsage};
-pub(crate) use input::{Approval, Content, Message, Resolution, ResumeEntry, Role, RunInput};
+pub(crate) use input::{Approval, Content, Message, Resolution, ResumeEntry, Role, RunInput, ToolCall};
 
 pub(crate) const VERSION: &str = "1.0";

@@ -12,9 +12,9 @@ use tokio_util::sync::CancellationToken;
 use super::Agent;
 use super::admission::usable;
 use super::components::identified;
-use super::veil::{Veil, real, real_arguments, submission};
-use crate::conversation::{Call, Conversation, Origin, Shown};
-use crate::protocol::{Body, CallId, CallStatus, ComponentState, RunId, StatusUpdate};
+use super::veil::{Veil, real_answer, real_arguments};
+use crate::conversation::{Call, Conversation};
+use crate::protocol::{Body, CallId, CallStatus, RunId, StatusUpdate};
 use crate::store::{Entry, Key, Log, Private, Write};
 use crate::tools::{Answer, Errand, Outcome, Question, Report, Stored, ToolContext, ToolSpec};
 
@@ -214,15 +214,8 @@ impl Execution {
     }
 
     fn answer(&self, private: &Private) -> Option<Answer> {
-        let Call { id, marks, .. } = &self.call;
-        let (question, answer) = marks.question.zip(marks.answer)?;
-        let given = |shown: &Shown| match (&shown.origin, &shown.state) {
-            (Origin::Call(asker), ComponentState::Answered(payload)) if asker == id => Some(payload.clone()),
-            _ => None,
-        };
-        let shown =
-            || self.log.read(|state| state.turns.iter().flat_map(|turn| turn.components()).rev().find_map(given));
-        let payload = real(private, answer).map(submission).or_else(shown)?;
+        let question = self.call.marks.question?;
+        let payload = self.log.read(|state| real_answer(state, private, &self.call))?;
         Some(Answer { payload, state: question_state(private, question) })
     }
 

@@ -38,6 +38,7 @@ mod pages;
 mod plan;
 mod prompt;
 mod recovery;
+mod remote;
 mod reply;
 mod retention;
 mod run;

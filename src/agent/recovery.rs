@@ -7,12 +7,15 @@ use futures::future::try_join_all;
 
 use super::Agent;
 use super::closing::Cause;
+use super::remote::is_in_doubt;
 use crate::conversation::{Call, Conversation};
 use crate::protocol::{Body, Resumable, RunStatus};
 use crate::store::{Entry, Log, StoreError};
 
 /// How often a run or a call is taken up again. One that outlasts this may be what stops the server.
 pub(super) const RECOVERIES: u8 = 3;
+const NOT_REPEATED: &str =
+    "The server stopped while the agent was at work. Its tools may have run, so it wasn't asked again.";
 
 impl Agent {
     /// Waits, for at most `limit`, until no call is in flight that could not be repeated after a restart.
@@ -31,12 +34,14 @@ impl Agent {
 
     /// The caller holds the log's `deciding` lock.
     pub(super) async fn take_up(&self, log: &Arc<Log>) -> Result<(), StoreError> {
-        let run = match log.read(|state| state.head.run.clone().filter(|_| state.head.recoveries < RECOVERIES)) {
+        let in_doubt = log.read(|state| state.head.run.clone()).is_some_and(|id| is_in_doubt(&log.private(), &id));
+        let may_go_on = |state: &Conversation| state.head.recoveries < RECOVERIES && !in_doubt;
+        let run = match log.read(|state| state.head.run.clone().filter(|_| may_go_on(state))) {
             Some(run_id) => self.0.limits.live_runs.take(&log.key.owner).await.ok().map(|slot| (run_id, slot)),
             None => None,
         };
         let given_up = log.read(|state| state.head.run.clone()).filter(|_| run.is_none());
-        log.commit(log.read(|state| self.recovery(state, run.is_some())), Vec::new()).await?;
+        log.commit(log.read(|state| self.recovery(state, run.is_some(), in_doubt)), Vec::new()).await?;
         given_up.inspect(|run_id| self.0.monitor.run_ended(&log.key, run_id, RunStatus::Interrupted));
         self.start_calls(log, |call| call.background).await;
         match run {
@@ -46,11 +51,12 @@ impl Agent {
         Ok(())
     }
 
-    fn recovery(&self, state: &Conversation, goes_on: bool) -> Vec<Entry> {
+    fn recovery(&self, state: &Conversation, goes_on: bool, in_doubt: bool) -> Vec<Entry> {
         let in_flight = |call: &Call| Some(Entry::new(state.head.run_of(&call.id)?, self.after_restart(call)?));
         let mut entries: Vec<_> = state.background_calls().filter_map(in_flight).collect();
         if let Some(run_id) = &state.head.run {
             entries.extend(self.closing(state, run_id, if goes_on { Cause::Restart } else { Cause::GivenUp }));
+            entries.extend(in_doubt.then(|| Entry::new(run_id, Body::Error { message: NOT_REPEATED.into() })));
             let given_up = Body::Done { status: RunStatus::Interrupted, resumable: Some(Resumable::Retry) };
             entries.push(Entry::new(run_id, if goes_on { Body::RunRecovered } else { given_up }));
         }

@@ -67,7 +67,7 @@ enum Fault {
 }
 
 /// A reply on its way into the log.
-struct Relay<'a> {
+pub(super) struct Relay<'a> {
     run: &'a Run,
     answer: TextStream,
     reasoning: TextStream,
@@ -179,7 +179,7 @@ impl Run {
         let (is_stage, is_summary) =
             (!matches!(purpose, Purpose::Conversation), matches!(purpose, Purpose::Summary(_)));
         let is_quiet = is_summary || matches!(purpose, Purpose::Stage(prompt) if prompt.output.is_some());
-        let mut relay = Relay { run: self, answer: veil.all.prose(), reasoning: veil.all.prose(), calls: Vec::new() };
+        let mut relay = Relay::new(self, &veil);
         let (mut text, mut has_text, mut is_first) = (String::new(), false, true);
         while let Some(chunk) = reply.next().await {
             match chunk? {
@@ -231,19 +231,31 @@ impl Run {
 
 const CUT_OFF: &str = "The reply was cut off at the model's length limit.";
 
-impl Relay<'_> {
-    fn say(&mut self, content: String) {
+impl<'a> Relay<'a> {
+    pub(super) fn new(run: &'a Run, veil: &Veil) -> Self {
+        Self { run, answer: veil.all.prose(), reasoning: veil.all.prose(), calls: Vec::new() }
+    }
+
+    /// Goes on with a veil that knows more values. What was held back may still grow into one.
+    pub(super) fn mask_by(&mut self, veil: &Veil) {
+        let (reasoning, answer) = (self.reasoning.finish(), self.answer.finish());
+        (self.reasoning, self.answer) = (veil.all.prose(), veil.all.prose());
+        let (reasoning, answer) = (self.reasoning.push(reasoning), self.answer.push(answer));
+        self.write(reasoning, answer);
+    }
+
+    pub(super) fn say(&mut self, content: String) {
         let (held, content) = (self.reasoning.finish(), self.answer.push(content));
         self.write(held, content);
     }
 
-    fn think(&mut self, content: String) {
+    pub(super) fn think(&mut self, content: String) {
         let content = self.reasoning.push(content);
         self.write(content, String::new());
     }
 
     /// Shows what was held back in case it grew into a masked value.
-    fn flush(&mut self) {
+    pub(super) fn flush(&mut self) {
         let (reasoning, answer) = (self.reasoning.finish(), self.answer.finish());
         self.write(reasoning, answer);
     }

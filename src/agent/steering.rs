@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Agent;
 use super::admission::gate;
 use super::plan::Plan;
+use super::remote::takes_edits;
 use super::veil::{Veil, real_arguments};
 use crate::conversation::{Call, Conversation, Part};
 use crate::protocol::{Body, CallId, CallStatus, Decision, Problem, StatusUpdate, clean_message};
@@ -43,7 +44,7 @@ impl Agent {
         let (decision, status) = match decision {
             Decision::Approve { arguments, always } => {
                 if let Some(edited) = arguments.filter(|edited| Some(edited) != call.arguments.as_deref()) {
-                    let (arguments, private) = veil.value(self.edited(call, private, edited)?);
+                    let (arguments, private) = veil.value(self.edited(state, call, private, edited)?);
                     let edit = Body::FunctionCall { call_id: call_id.clone(), name: call.name.clone(), arguments };
                     plan = plan.with_private(edit, private);
                 }
@@ -63,16 +64,35 @@ impl Agent {
     }
 
     /// Arguments that a person edited, with the masked values that they left alone put back.
-    fn edited(&self, call: &Call, private: &Private, edited: Value) -> Result<Arc<Value>, Problem> {
+    fn edited(
+        &self,
+        state: &Conversation,
+        call: &Call,
+        private: &Private,
+        edited: Value,
+    ) -> Result<Arc<Value>, Problem> {
         let shown = call.arguments.clone().unwrap_or_default();
-        let tool = self.0.tools.by_id(&call.tool).ok_or_else(|| Problem::conflict(GONE))?;
+        let tool = (!call.is_remote()).then(|| self.0.tools.by_id(&call.tool).ok_or_else(|| Problem::conflict(GONE)));
+        let tool = tool.transpose()?;
+        let check = |arguments: &Value| match &tool {
+            Some(tool) => tool.check(arguments),
+            None if !takes_edits(state, private, call) => {
+                Err("This agent takes no edits. Approve or deny the call.".into())
+            }
+            None => {
+                arguments.is_object().then_some(()).ok_or_else(|| "The arguments are not a valid JSON object.".into())
+            }
+        };
         let restored = restore(edited, &shown, real_arguments(private, call));
-        let checked = restored.and_then(|arguments| tool.check(&arguments).map(|()| Arc::new(arguments)));
+        let checked = restored.and_then(|arguments| check(&arguments).map(|()| Arc::new(arguments)));
         checked.map_err(|fault| Problem::invalid("arguments", fault))
     }
 
     pub(super) fn cancel_call(&self, key: &Key, state: &Conversation, id: &CallId) -> Planned {
         let call = find(state, id, |call| !call.status.is_final() && call.arguments.is_some(), "under way")?;
+        if call.is_remote() && !call.status.is_waiting() {
+            return Err(Problem::conflict("The agent runs that call itself. Stop ends its whole run."));
+        }
         if let Some(running) = self.0.running.get(key, id) {
             // Its own task stores its end, since it may have a result already.
             running.cancel.cancel();
@@ -97,7 +117,7 @@ impl Agent {
     }
 
     pub(super) fn send_to_background(&self, state: &Conversation, call_id: CallId) -> Planned {
-        let is_awaited = |call: &Call| call.status == CallStatus::Running && !call.background;
+        let is_awaited = |call: &Call| call.status == CallStatus::Running && !call.background && !call.is_remote();
         find(state, &call_id, is_awaited, "running in the foreground")?;
         if state.flow_at_work().is_some() {
             return Err(Problem::conflict("A flow needs that call's result before it can go on."));

@@ -20,6 +20,10 @@ use crate::tools::read_arguments;
 impl Run {
     /// Gives `None` if the model made calls, so that the run goes on.
     pub(super) async fn step(&self) -> Result<Option<End>, Failure> {
+        if let Some(agent) = self.serving()?.model.remote_agent() {
+            return Box::pin(self.remote_step(agent)).await;
+        }
+        Box::pin(self.forsake_remote_calls()).await;
         let Written { calls, has_text, mut finished, veil, .. } = self.reply(&Purpose::Conversation).await?;
         if calls.is_empty() {
             if let Body::StepFinished { answered, .. } = &mut finished.body {
@@ -65,7 +69,7 @@ impl Run {
         Ok((Prompt { system, messages: history.messages, tools, output: None, veil }, Some(fullness)))
     }
 
-    async fn whole(&self) -> Result<(Vec<Turn>, Private), Failure> {
+    pub(super) async fn whole(&self) -> Result<(Vec<Turn>, Private), Failure> {
         self.log.whole().await.map_err(no_history)
     }
 
@@ -115,6 +119,6 @@ impl Run {
     }
 }
 
-fn no_history(error: StoreError) -> Failure {
+pub(super) fn no_history(error: StoreError) -> Failure {
     Failure(format!("No history: {error}."), Resumable::Retry)
 }

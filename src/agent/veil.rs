@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::conversation::Call;
-use crate::protocol::{Component, ComponentKind, Payload, Seq};
+use crate::conversation::{Call, Conversation, Origin, Shown};
+use crate::protocol::{Component, ComponentKind, ComponentState, Payload, Seq};
 use crate::store::Private;
 use crate::tools::{Masking, has_mark};
 
@@ -105,6 +105,16 @@ pub(super) fn real(private: &Private, seq: Seq) -> Option<&Value> {
 /// The arguments that a call runs with.
 pub(super) fn real_arguments<'a>(private: &'a Private, call: &'a Call) -> &'a Value {
     real(private, call.marks.arguments).or(call.arguments.as_deref()).unwrap_or(&Value::Null)
+}
+
+/// The answer to a call's newest question.
+pub(super) fn real_answer(state: &Conversation, private: &Private, call: &Call) -> Option<Payload> {
+    let given = |shown: &Shown| match (&shown.origin, &shown.state) {
+        (Origin::Call(asker), ComponentState::Answered(payload)) if *asker == call.id => Some(payload.clone()),
+        _ => None,
+    };
+    let shown = || state.turns.iter().flat_map(|turn| turn.components()).rev().find_map(given);
+    real(private, call.marks.answer?).map(submission).or_else(shown)
 }
 
 /// What the model gets in place of what the event at `seq` shows, if that is more.

@@ -12,6 +12,8 @@ pub const UI_CARD: &str = "ui";
 
 /// Begins the id of a tool that an AG-UI client runs.
 pub const CLIENT_TOOL: &str = "@client/";
+/// Begins the id of a tool that an AG-UI agent runs.
+pub const REMOTE_TOOL: &str = "@agent/";
 
 /// A tool call.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -82,14 +84,19 @@ pub struct Marks {
 }
 
 impl Call {
-    /// Whether it is whole and waits only to be started.
+    /// Whether it is whole and waits only to be started here.
     pub fn is_ready(&self) -> bool {
-        self.status == CallStatus::Pending && self.arguments.is_some()
+        self.status == CallStatus::Pending && self.arguments.is_some() && !self.is_remote()
     }
 
     /// Whether it was whole, and ended with no result.
     pub fn has_failed(&self) -> bool {
         self.status.is_final() && self.status != CallStatus::Success && self.arguments.is_some() && !self.set_aside
+    }
+
+    /// Whether an AG-UI agent runs it.
+    pub fn is_remote(&self) -> bool {
+        self.tool.starts_with(REMOTE_TOOL)
     }
 
     /// Whether it is to one of an AG-UI client's tools.

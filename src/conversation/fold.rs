@@ -106,6 +106,7 @@ impl Fold<'_> {
                     retry: None,
                 }))?;
             }
+            Body::StateChanged { state } => self.latest()?.state = Some(state.clone()),
             Body::RunResumed => self.latest()?.ending = None,
             Body::Error { message } => self.end_run(RunStatus::Failed, None)?.error = Some(message.clone()),
             Body::Done { status, resumable } => _ = self.end_run(*status, *resumable)?,
@@ -217,6 +218,7 @@ impl Fold<'_> {
             attachments: Vec::new(),
             parts: Vec::new(),
             flow: None,
+            state: None,
             ending: None,
         });
     }

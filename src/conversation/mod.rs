@@ -19,7 +19,7 @@ mod state;
 pub(crate) mod tests;
 mod turn;
 
-pub use call::{CLIENT_TOOL, Call, Marks, UI_CARD};
+pub use call::{CLIENT_TOOL, Call, Marks, REMOTE_TOOL, UI_CARD};
 pub use fold::Touched;
 pub use head::{Background, Head, Queued};
 pub use state::{Activity, Conversation, Listing, WINDOW};

@@ -104,7 +104,7 @@ impl Conversation {
         let turn = self.turns.last().filter(|turn| turn.flow.as_ref().is_none_or(|flow| !flow.done))?;
         let call = self.latest_calls().find(|call| call.id == *id).filter(|call| call.has_failed() && !call.is_ui())?;
         // An imported call names no tool.
-        let call = Some(call).filter(|call| !call.tool.is_empty() && !call.is_clients())?;
+        let call = Some(call).filter(|call| !call.tool.is_empty() && !call.is_clients() && !call.is_remote())?;
         let later = &turn.parts[turn.step_after(id)..];
         let is_settled = later.iter().filter_map(Part::call).all(|call| call.status.is_final());
         let is_awaited = later.is_empty() && self.latest_calls().any(|call| call.status == CallStatus::Running);

@@ -28,6 +28,9 @@ pub struct Turn {
     /// The flow that answers it, in the model's place.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub flow: Option<FlowWork>,
+    /// What an AG-UI agent's shared state became, if this turn changed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<Arc<serde_json::Value>>,
     /// How its last run ended, once it has.
     pub ending: Option<Ending>,
 }

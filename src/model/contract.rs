@@ -40,6 +40,12 @@ pub trait Model: Send + Sync + 'static {
     /// Begins whatever must happen before the first reply, such as loading. A reply does so too if nothing has.
     fn start(&self) {}
 
+    /// Itself, if it is an agent with tools of its own, which takes whole turns in place of requests.
+    #[doc(hidden)]
+    fn remote_agent(&self) -> Option<&super::RemoteAgent> {
+        None
+    }
+
     /// Makes one attempt at a reply; the agent retries. Dropping the future or the reply cancels the request.
     async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError>;
 }
@@ -118,7 +124,7 @@ pub struct Image {
 }
 
 impl Image {
-    pub(super) fn base64(&self) -> String {
+    pub(crate) fn base64(&self) -> String {
         BASE64_STANDARD.encode(&self.content)
     }
 

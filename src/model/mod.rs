@@ -5,6 +5,7 @@
 //! # Ok::<(), glassbox::model::ModelConfigError>(())
 //! ```
 
+mod ag_ui;
 mod anthropic;
 mod chat;
 mod config;
@@ -17,6 +18,9 @@ mod scanner;
 mod sight;
 mod ui;
 
+#[doc(hidden)]
+pub use ag_ui::RemoteAgent;
+pub(crate) use ag_ui::{AGENT_AS_FALLBACK, Refusal};
 pub use async_trait::async_trait;
 pub use config::{ModelConfig, ModelConfigError};
 pub use contract::{Chunk, Ending, Image, Message, Model, ModelError, OfferedTool, Reply, Request, ToolCall};

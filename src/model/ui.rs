@@ -37,7 +37,11 @@ struct Adapted {
 impl UiMode {
     /// The same model, making components in this way.
     pub fn apply_to(self, model: Arc<dyn Model>) -> Arc<dyn Model> {
-        if self == model.ui() { model } else { Arc::new(Adapted { model, mode: self }) }
+        if self == model.ui() || model.remote_agent().is_some() {
+            model
+        } else {
+            Arc::new(Adapted { model, mode: self })
+        }
     }
 }
 

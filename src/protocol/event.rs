@@ -155,6 +155,8 @@ pub enum Body {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         call_id: Option<CallId>,
     },
+    /// The state that an AG-UI agent shares is now this.
+    StateChanged { state: Arc<Value> },
     /// A flow takes over the turn.
     FlowEntered { flow: String, entry: FlowEntry },
     /// The flow has taken its step, and stands at `position` unless it has ended. Its reply follows.

@@ -17,6 +17,8 @@ pub enum Provider {
     Gemini,
     /// A `llama-server` that Glassbox runs itself.
     LlamaCpp,
+    /// An agent that speaks AG-UI, and runs tools of its own.
+    AgUi,
 }
 
 /// A service that Glassbox knows.
@@ -28,7 +30,7 @@ pub struct Preset {
     pub title: &'static str,
     /// The API that it speaks.
     pub provider: Provider,
-    /// Its usual address, unless Glassbox runs it.
+    /// Its usual address, if it has one.
     pub base_url: &'static str,
     /// The variables that usually hold its key. None if it needs no key.
     pub key_variables: &'static [&'static str],
@@ -52,6 +54,7 @@ impl Preset {
         Self::new("vllm", "vLLM", Provider::OpenaiCompatible, "http://127.0.0.1:8000/v1", &[]),
         Self::new("llama-server", "llama.cpp server", Provider::OpenaiCompatible, "http://127.0.0.1:8080/v1", &[]),
         Self::new("llama-cpp", "llama.cpp, run by Glassbox", Provider::LlamaCpp, "", &[]),
+        Self::new("ag-ui", "An AG-UI agent", Provider::AgUi, "", &[]),
     ];
 
     const fn new(

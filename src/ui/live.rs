@@ -46,6 +46,7 @@ pub(super) struct LiveTurn {
     pub(super) input: Arc<Input>,
     pub(super) attachments: Arc<[Attachment]>,
     pub(super) parts: ArcRwSignal<Vec<LivePart>>,
+    pub(super) state: ArcRwSignal<Option<Arc<serde_json::Value>>>,
     pub(super) ending: ArcRwSignal<Option<Ending>>,
     pub(super) in_flow: ArcRwSignal<bool>,
 }
@@ -186,6 +187,7 @@ impl LiveTurn {
             input: Arc::new(turn.input.clone()),
             attachments: turn.attachments.as_slice().into(),
             parts: ArcRwSignal::new(turn.parts.iter().map(LivePart::new).collect()),
+            state: ArcRwSignal::new(turn.state.clone()),
             ending: ArcRwSignal::new(turn.ending.clone()),
             in_flow: ArcRwSignal::new(turn.flow.is_some()),
         }
@@ -217,6 +219,7 @@ impl LiveTurn {
             }
         }
         set_if_changed(&self.in_flow, &turn.flow.is_some());
+        set_if_changed(&self.state, &turn.state);
         set_if_changed(&self.ending, &turn.ending);
     }
 }

@@ -1,9 +1,12 @@
 //! The view of each thing that can happen in a turn.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
+use serde_json::Value;
 
 use super::asking::Asking;
-use super::call::duration;
+use super::call::{duration, json};
 use super::fold::Fold;
 use super::icon::Icon;
 use super::live::{Live, LivePart, LiveProse};
@@ -52,6 +55,22 @@ pub(super) fn note(icon: icondata_core::Icon, text: String) -> AnyView {
         </p>
     }
     .into_any()
+}
+
+/// The state that an AG-UI agent shares.
+pub(super) fn state_view(state: RwSignal<Option<Arc<Value>>>) -> impl IntoView {
+    let has_state = Memo::new(move |_| state.read().is_some());
+    let fold = move || {
+        let line =
+            view! { <span class="gb-step-mark"><Icon icon=icondata_lu::LuBraces /></span>{t("The agent's state")} };
+        view! {
+            <Fold class="gb-step gb-reasoning gb-state" open=true summary=line.into_any()>
+                <div class="gb-call-body">{move || state.get().map(json::tree)}</div>
+            </Fold>
+        }
+        .into_any()
+    };
+    move || has_state.get().then(fold)
 }
 
 fn card(live: Live, call: Signal<Call>) -> AnyView {

@@ -8,6 +8,7 @@ use super::icon::Icon;
 use super::live::{Live, LiveTurn};
 use super::locale::t;
 use super::paging::{Beyond, MOST_SHOWN};
+use super::part::state_view;
 use super::part::{note, part_view};
 use super::scroll::{Edge, Scroll};
 use super::turn_actions::{Said, TurnActions};
@@ -35,7 +36,7 @@ pub(super) fn Thread(live: Live, scroll: Scroll, marked: Option<Seq>) -> impl In
 
 #[component]
 pub(super) fn TurnView(live: Live, is_marked: bool, turn: LiveTurn) -> impl IntoView {
-    let LiveTurn { id, input, parts, ending, .. } = turn.clone();
+    let LiveTurn { id, input, parts, state, ending, .. } = turn.clone();
     let (parts, ending) = (RwSignal::from(parts), RwSignal::from(ending));
     let is_newest = Memo::new(move |_| live.newest.get() == Some(id));
     let said = view! { <Said live turn=turn.clone()>{input_view(Input::clone(&input))}</Said> };
@@ -48,6 +49,7 @@ pub(super) fn TurnView(live: Live, is_marked: bool, turn: LiveTurn) -> impl Into
                 key=|index| *index
                 children=move |index| part_view(live, parts.read_untracked()[index].clone())
             />
+            {state_view(state.into())}
             {move || ending.get().map(|ending| ending_view(live, ending, is_newest.get()))}
             {move || match ending.read().is_some() {
                 true => view! { <TurnActions live turn=turn.clone() /> }.into_any(),
@@ -89,7 +91,9 @@ fn ending_view(live: Live, Ending { status, error, resumable }: Ending, is_newes
             return (note(icondata_lu::LuCircleStop, "Stopped".into()), resume).into_any();
         }
         RunStatus::Failed => error.unwrap_or_default(),
-        RunStatus::Interrupted => "The server kept stopping during this answer, so it was given up.".into(),
+        RunStatus::Interrupted => {
+            error.unwrap_or_else(|| "The server kept stopping during this answer, so it was given up.".into())
+        }
     };
     view! {
         <p class="gb-banner" role=is_newest.then_some("alert")>

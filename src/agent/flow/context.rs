@@ -56,7 +56,8 @@ impl FlowContext {
 
     /// Whether a [`pipeline`](Self::pipeline) has a model to run on.
     pub fn has_model(&self) -> bool {
-        !self.run.agent.0.models.is_empty()
+        // A remote agent takes no stage.
+        !self.run.agent.0.models.is_empty() && !self.run.serving().is_ok_and(|it| it.model.remote_agent().is_some())
     }
 
     /// Whether there is a tool of this name, and it is switched on in this conversation.

@@ -2,7 +2,8 @@
 
 use super::{Models, trial, unknown};
 use crate::agent::Agent;
-use crate::protocol::{KeyEdit, ModelDraft, ModelEdit, OfferedModel, Problem, Provider, RunId, ToolUse};
+use crate::model::AGENT_AS_FALLBACK;
+use crate::protocol::{KeyEdit, ModelDraft, ModelEdit, ModelRole, OfferedModel, Problem, Provider, RunId, ToolUse};
 use crate::store::{ModelChange, StoredModel};
 
 const MOST_MODELS: usize = 100;
@@ -60,6 +61,11 @@ impl Models {
             ModelEdit::Appoint(role, id) => {
                 if self.in_role(role).is_some_and(|entry| entry.stored.is_none()) {
                     return Err(Problem::conflict("The server's settings give another model that role."));
+                }
+                let is_agent =
+                    id.as_ref().and_then(|id| self.get(id)).is_some_and(|it| it.model.remote_agent().is_some());
+                if role == ModelRole::Fallback && is_agent {
+                    return Err(Problem::conflict(AGENT_AS_FALLBACK));
                 }
                 ModelChange::Appoint(role, id.map(|id| self.stored(&id)).transpose()?.map(|stored| stored.id))
             }

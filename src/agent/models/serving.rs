@@ -45,6 +45,8 @@ impl Run {
     /// Hands the rest of the run to the fallback, or gives the failure if there is none to hand it to.
     pub(in crate::agent) async fn fall_back(&self, from: &Serving, cause: String) -> Result<(), Failure> {
         let fallback = self.agent.0.models.in_role(ModelRole::Fallback).filter(|it| it.id != from.id);
+        // Nobody has asked an agent to act on this conversation.
+        let fallback = fallback.filter(|it| it.model.remote_agent().is_none());
         let Some(fallback) = fallback else { return Err(Failure(cause, Resumable::Retry)) };
         self.controls.makeshift.lock().down.push(from.id.clone());
         let notice = format!("{} is down, so {} takes over. {cause}", from.model.name(), fallback.model.name());

@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::remote::{Endpoint, Format, KeySource, Remote};
-use super::{Model, UiMode, anthropic, chat, gemini, responses};
+use super::{Model, RemoteAgent, UiMode, ag_ui, anthropic, chat, gemini, responses};
 use crate::outbound::{Environment, Seconds, VariableName, WebUrl, process_environment};
 use crate::protocol::{Preset, Provider};
 
@@ -53,7 +53,7 @@ impl ModelConfig {
     pub fn connect(&self) -> Result<Arc<dyn Model>, ModelConfigError> {
         Ok(self.0.ui.apply_to(match self.0.provider() {
             Provider::LlamaCpp => Arc::new(self.0.local(&process_environment)?),
-            _ => Arc::new(Remote::new(self.endpoint(&process_environment)?)),
+            _ => self.0.behind(self.endpoint(&process_environment)?),
         }))
     }
 
@@ -84,6 +84,10 @@ impl ModelConfig {
         } else {
             ("openai", text)
         });
+        if service == "ag-ui" {
+            let base_url = Some(name.to_owned().try_into().map_err(|mend| format!("after ag-ui/, {mend}"))?);
+            return Table { provider: Some(Provider::AgUi), base_url, ..Table::named(Name::default()) }.try_into();
+        }
         let mut table = Table::named(name.to_owned().try_into()?);
         let preset = Preset::ALL.iter().find(|preset| preset.id == service).ok_or_else(|| {
             let services: Vec<_> = Preset::ALL.iter().map(|preset| preset.id).collect();
@@ -122,6 +126,7 @@ fn ollama_at(host: &str) -> Result<WebUrl, String> {
 struct Table {
     provider: Option<Provider>,
     base_url: Option<WebUrl>,
+    #[serde(default)]
     name: Name,
     api_key_env: Option<VariableName>,
     stall_timeout_seconds: Option<Seconds>,
@@ -138,7 +143,7 @@ struct Table {
     folder: PathBuf,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(try_from = "String")]
 struct Name(String);
 
@@ -174,12 +179,23 @@ impl Table {
         endpoint.context_window = self.context_window.map(NonZeroU32::get);
         endpoint
     }
+
+    /// The model that answers there.
+    fn behind(&self, mut endpoint: Endpoint) -> Arc<dyn Model> {
+        let Some(WebUrl(url)) = self.base_url.clone().filter(|_| self.provider() == Provider::AgUi) else {
+            return Arc::new(Remote::new(endpoint));
+        };
+        endpoint.stall_timeout = self.stall_timeout_seconds.map_or(ag_ui::STALL_TIMEOUT, |seconds| seconds.0);
+        Arc::new(RemoteAgent { url, endpoint })
+    }
 }
 
 fn format(provider: Provider) -> &'static Format {
     match provider {
         Provider::Openai => &responses::FORMAT,
         Provider::OpenaiCompatible | Provider::LlamaCpp => &chat::FORMAT,
+        // Only for how the key is sent.
+        Provider::AgUi => &chat::FORMAT,
         Provider::Anthropic => &anthropic::FORMAT,
         Provider::Gemini => &gemini::FORMAT,
     }
@@ -188,7 +204,16 @@ fn format(provider: Provider) -> &'static Format {
 impl TryFrom<Table> for ModelConfig {
     type Error = String;
 
-    fn try_from(table: Table) -> Result<Self, String> {
+    fn try_from(mut table: Table) -> Result<Self, String> {
+        let is_agent = table.provider() == Provider::AgUi;
+        if table.name.0.is_empty() {
+            table.name.0 = is_agent.then_some("Agent").ok_or("missing field `name`")?.into();
+        }
+        if is_agent && table.base_url.is_none() {
+            return Err(
+                r#"an agent needs an address: add one, such as base_url = "http://127.0.0.1:8000/agent""#.into()
+            );
+        }
         if table.provider() == Provider::OpenaiCompatible && table.base_url.is_none() {
             return Err(
                 r#"this provider needs an address: add one, such as base_url = "http://127.0.0.1:8080/v1""#.into()
@@ -199,7 +224,7 @@ impl TryFrom<Table> for ModelConfig {
         } else if table.command.is_some() || !table.args.is_empty() {
             return Err(r#"`command` and `args` need provider = "llama-cpp""#.into());
         }
-        match format(table.provider()).reserved.iter().find(|name| table.extra.contains_key(**name)) {
+        match format(table.provider()).reserved.iter().find(|name| !is_agent && table.extra.contains_key(**name)) {
             Some(name) => Err(format!("Glassbox decides `{name}` itself: remove it from `extra`")),
             None => Ok(Self(table)),
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Table;
 use crate::model::Model;
-use crate::model::remote::{Endpoint, KeySource, Remote};
+use crate::model::remote::{Endpoint, KeySource};
 use crate::outbound::{WebUrl, process_environment};
 use crate::protocol::{ModelSettings, OfferedModel, Problem, Provider};
 
@@ -31,7 +31,8 @@ impl ModelSettings {
                     "An address is stored unencrypted, so move its secret to the key.",
                 ));
             }
-            base_url = url.as_str().trim_end_matches('/').into();
+            // An agent's address is used as it is.
+            base_url = url.as_str().trim_end_matches(|it| it == '/' && self.provider != Provider::AgUi).into();
         }
         if self.context_window == Some(0) {
             return Err(Problem::invalid("context_window", "Write a number of tokens above 0, or leave it empty."));
@@ -48,7 +49,7 @@ impl ModelSettings {
             return Err(Problem::invalid("name", "Write the model's name, as its server knows it."));
         }
         if self.provider != Provider::LlamaCpp {
-            return Ok(Arc::new(Remote::new(self.endpoint(key)?)));
+            return Ok(Table { base_url: Some(self.address()?), ..self.table() }.behind(self.endpoint(key)?));
         }
         let model = self.table().local(&process_environment);
         Ok(Arc::new(model.map_err(|error| Problem::invalid("name", format!("This can't be used, as {error}.")))?))

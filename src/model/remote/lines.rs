@@ -7,13 +7,13 @@ pub(super) const MAX_FRAME_BYTES: usize = 4 << 20;
 
 /// Lines end in LF, CRLF or CR, as in server-sent events.
 #[derive(Default)]
-pub(super) struct Lines {
+pub(crate) struct Lines<const MAX_BYTES: usize = MAX_FRAME_BYTES> {
     unfinished: Vec<u8>,
     after_cr: bool,
 }
 
-impl Lines {
-    pub(super) fn feed(
+impl<const MAX_BYTES: usize> Lines<MAX_BYTES> {
+    pub(crate) fn feed(
         &mut self,
         mut bytes: &[u8],
         mut each: impl FnMut(&[u8]) -> Result<(), Fault>,
@@ -24,7 +24,7 @@ impl Lines {
                 continue;
             }
             let end = memchr::memchr2(b'\n', b'\r', bytes);
-            if self.unfinished.len() + end.unwrap_or(bytes.len()) > MAX_FRAME_BYTES {
+            if self.unfinished.len() + end.unwrap_or(bytes.len()) > MAX_BYTES {
                 return Err(Fault::TooLarge);
             }
             let Some(end) = end else {
@@ -44,7 +44,7 @@ impl Lines {
     }
 
     /// Takes the line that has not ended, and its memory with it.
-    pub(super) fn rest(&mut self) -> Vec<u8> {
+    pub(crate) fn rest(&mut self) -> Vec<u8> {
         std::mem::take(&mut self.unfinished)
     }
 }

@@ -30,6 +30,7 @@ use self::decoder::Decoder;
 pub(super) use self::endpoint::{Endpoint, KeySource};
 pub(super) use self::fault::Fault;
 pub(super) use self::format::{Draft, Feature, Features, Format, Found, Reader, parse};
+pub(super) use self::lines::Lines;
 pub(super) use self::output::Output;
 pub(super) use self::report::{Report, is_error};
 use self::stream::ReplyStream;

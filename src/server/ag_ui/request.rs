@@ -106,6 +106,7 @@ fn turns(messages: &[Message], results: &HashMap<&str, &Message>) -> Vec<Turn> {
             attachments: Vec::new(),
             parts: replies.flat_map(|reply| step(reply, results)).collect(),
             flow: None,
+            state: None,
             ending: Some(Ending { status: RunStatus::Completed, error: None, resumable: None }),
         }
     };

@@ -52,6 +52,9 @@ impl Telling {
             let position = state.turns.last().and_then(|turn| turn.flow.as_ref()?.position.as_deref());
             let mut snapshot = input.state.clone();
             snapshot[STATE_KEY] = json!({ "conversationId": conversation, "flow": flow(position) });
+            if let Some(state) = state.turns.iter().rev().find_map(|turn| turn.state.as_ref()) {
+                snapshot[STATE_KEY]["agent"] = json!(state);
+            }
             telling.out.send(Event::StateSnapshot { snapshot });
         }
         telling
@@ -103,10 +106,11 @@ impl Telling {
                 self.out.new_reply();
                 self.share("flow", flow(position.as_deref()));
             }
+            Body::StateChanged { state } => self.share("agent", json!(state)),
             Body::ClientJoined { then: Some(run_id), .. } => self.then = Some(run_id),
             Body::Error { message } => self.error = Some(message),
             Body::Done { status: RunStatus::Interrupted, .. } => {
-                self.error = Some("The server stopped during the run.".into())
+                self.error.get_or_insert_with(|| "The server stopped during the run.".into());
             }
             Body::Done { status: RunStatus::Cancelled, .. }
             | Body::Done { status: RunStatus::Waiting, resumable: Some(Resumable::GoOn) }

@@ -36,6 +36,7 @@ pub(super) fn Steering(call: Signal<Call>, status: Memo<CallStatus>, controls: C
     move || {
         match status.get() {
         CallStatus::AwaitingApproval => view! { <Approval call on_command /> }.into_any(),
+        CallStatus::Running if call.read_untracked().is_remote() => ().into_any(),
         CallStatus::Running | CallStatus::AwaitingInput => {
             let can_leave = status.get() == CallStatus::Running && is_foreground.get() && can_background.get();
             view! {

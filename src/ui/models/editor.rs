@@ -57,11 +57,13 @@ pub(super) fn Editor(model: Option<ModelListing>, shelf: Shelf, editing: RwSigna
             <div hidden=move || form.is_local()>{field(form, "base_url", "Address", form.base_url, "url")}</div>
             <div hidden=move || form.is_local()><Key form has_key /></div>
             <Name form />
-            {field(form, "context_window", "Context window, in tokens (optional)", form.context_window, "numeric")}
+            <div hidden=move || form.is_agent()>
+                {field(form, "context_window", "Context window, in tokens (optional)", form.context_window, "numeric")}
+            </div>
             {form.status.view()}
             <div class="gb-model-actions">
                 <button class="gb-button" data-variant="primary">{t("Save")}</button>
-                <button class="gb-button" type="button" hidden=move || form.is_local() on:click=test>{t("Test")}</button>
+                <button class="gb-button" type="button" hidden=move || form.is_local() || form.is_agent() on:click=test>{t("Test")}</button>
                 <button class="gb-button" type="button" data-variant="ghost" on:click=move |_| editing.set(Editing::Nothing)>
                     {t("Cancel")}
                 </button>
@@ -102,6 +104,10 @@ impl Form {
 
     pub(super) fn is_local(self) -> bool {
         self.provider() == Provider::LlamaCpp
+    }
+
+    pub(super) fn is_agent(self) -> bool {
+        self.provider() == Provider::AgUi
     }
 
     pub(super) fn draft(self) -> Result<ModelDraft, Problem> {

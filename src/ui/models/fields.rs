@@ -44,7 +44,7 @@ pub(super) fn field(
 #[component]
 pub(super) fn Service(form: Form) -> impl IntoView {
     let chosen = form.preset.get_untracked();
-    let option = move |preset: &Preset| view! { <option value=preset.id selected=chosen == Some(preset)>{preset.title}</option> };
+    let option = move |preset: &Preset| view! { <option value=preset.id selected=chosen == Some(preset)>{t(preset.title)}</option> };
     let choose = move |event| form.choose(Preset::ALL.iter().find(|preset| preset.id == event_target_value(&event)));
     view! {
         <label class="gb-ui-field">
@@ -104,7 +104,7 @@ pub(super) fn Name(form: Form) -> impl IntoView {
         <div>
             <div class="gb-model-name">
                 {field(form, "name", "Model name", form.name, "text")}
-                <button class="gb-button" type="button" hidden=move || form.is_local() on:click=list>{t("List models")}</button>
+                <button class="gb-button" type="button" hidden=move || form.is_local() || form.is_agent() on:click=list>{t("List models")}</button>
             </div>
             <p hidden=move || !form.is_local()>
                 {t("A Hugging Face name, which is downloaded on first use, or the path of a .gguf file. It needs llama.cpp installed.")}
