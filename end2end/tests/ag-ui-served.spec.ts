@@ -175,7 +175,7 @@ test("the client runs its own tools, even one with a name of the server's", asyn
   ]);
   const told = await conclude(services, client.go(undefined, { tools }));
   expect(told).toContain('{"painted":true,"password":"[masked]"}\nError: The wallet is empty');
-  expect(client.said('tool')).toHaveLength(1);
+  expect(client.messages.filter((message) => message.role === 'tool')).toHaveLength(2);
   expect(services.unanswered).toEqual([]);
 });
 

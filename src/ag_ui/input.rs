@@ -105,7 +105,7 @@ pub(crate) struct Context {
 }
 
 /// The answer to an interrupt.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(inline)]
 pub(crate) struct ResumeEntry {

@@ -5,6 +5,7 @@
 
 mod event;
 mod input;
+pub(crate) mod interrupts;
 
 pub(crate) use event::{Event, Interrupt, Outcome, TokenUsage};
 pub(crate) use input::{Approval, Content, Message, Resolution, ResumeEntry, Role, RunInput, ToolCall};

@@ -10,10 +10,11 @@ use super::loan::{Loan, check_tools};
 use super::plan::Plan;
 use super::transfer::inert;
 use super::veil::Veil;
+use crate::ag_ui::interrupts;
 use crate::conversation::{Call, Conversation, Touched, Turn};
 use crate::protocol::{
-    Body, CallId, CallStatus, ClientAnswer, ClientMessage, ClientRequest, Command, Event, FileReference,
-    MAX_ATTACHMENTS, Payload, Problem, RunId, Seq, StatusUpdate,
+    Body, CallId, CallStatus, ClientMessage, ClientRequest, Command, Event, FileReference, MAX_ATTACHMENTS, Payload,
+    Problem, RunId, Seq, StatusUpdate,
 };
 use crate::store::{Entry, Log, Private};
 
@@ -26,7 +27,7 @@ struct Sequence {
 impl Agent {
     /// The caller holds the log's `deciding` lock.
     pub(super) async fn serve_client(&self, log: &Log, request: ClientRequest) -> Result<Plan, Problem> {
-        let ClientRequest { tools, context, earlier, answers, mut said } = request;
+        let ClientRequest { tools, context, earlier, results, resume, mut said } = request;
         check_tools(&tools)?;
         let (turns, private) = log.whole().await?;
         let heard = said.last().and_then(|last| Some((heard_at(&private, &last.id)?, last.clone())));
@@ -35,8 +36,14 @@ impl Agent {
 
         let mut sequence = Sequence { state: log.read(Conversation::clone), plan: None };
         let was_live = sequence.state.head.run.is_some();
-        for answer in answers {
-            let plan = self.client_answer(log, &sequence.state, &private, answer)?;
+        for (call_id, outcome) in results {
+            if sequence.state.call(&call_id).is_some_and(Call::awaits_client) {
+                sequence.add(self.finish_clients_call(&sequence.state, &private, call_id, outcome));
+            }
+        }
+        for entry in resume {
+            let Some(command) = interrupts::answer(&sequence.state, entry)? else { continue };
+            let plan = self.plan_here(&log.key, &sequence.state, &private, command, Vec::new())?;
             // A new message says all that a refusal of the model's question would.
             if said.is_empty() || !plan.has(is_refusal) {
                 sequence.add(plan);
@@ -90,39 +97,21 @@ impl Agent {
         Ok(plan.joined_by(&loan, None))
     }
 
-    fn client_answer(
-        &self,
-        log: &Log,
-        state: &Conversation,
-        private: &Private,
-        answer: ClientAnswer,
-    ) -> Result<Plan, Problem> {
-        match answer {
-            ClientAnswer::Decide(id, decision) => self.decide(state, private, id, decision),
-            ClientAnswer::Act(action) => self.act(state, private, action),
-            ClientAnswer::Cancel(id) => self.cancel_call(&log.key, state, &id),
-            ClientAnswer::Finish(id, outcome) => self.finish_clients_call(state, private, id, outcome),
-        }
-    }
-
     fn finish_clients_call(
         &self,
         state: &Conversation,
         private: &Private,
         call_id: CallId,
         outcome: Result<Value, String>,
-    ) -> Result<Plan, Problem> {
-        if !state.call(&call_id).is_some_and(Call::awaits_client) {
-            return Err(Problem::conflict("That call isn't waiting for a result."));
-        }
+    ) -> Plan {
         let (plan, veil) = (Plan::steering(state), Veil::new(&self.0.masking, private));
         let ended = |status| StatusUpdate::new(&call_id, status);
-        Ok(match outcome.map(|result| veil.value(Arc::new(result))) {
+        match outcome.map(|result| veil.value(Arc::new(result))) {
             Ok((result, private)) => plan
                 .with_private(Body::ToolResult { call_id: call_id.clone(), result }, private)
                 .with(ended(CallStatus::Success)),
             Err(fault) => plan.with(ended(CallStatus::Error).saying(veil.all.text(&fault))),
-        })
+        }
     }
 
     /// Messages as one, with the files that the model can read. The rest must not fail the run.

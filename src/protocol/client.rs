@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Action, CallId, Decision, FileReference};
+use super::{CallId, FileReference};
+use crate::ag_ui::ResumeEntry;
 use crate::conversation::Turn;
 use crate::model::OfferedTool;
 
@@ -16,18 +17,11 @@ pub struct ClientRequest {
     pub(crate) context: String,
     /// Its history. Only a conversation with no turns takes it, and nothing in it can run or be answered.
     pub(crate) earlier: Vec<Turn>,
-    pub(crate) answers: Vec<ClientAnswer>,
+    /// The outcomes in its newest turn. Only those of calls that wait for it count.
+    pub(crate) results: Vec<(CallId, Result<Value, String>)>,
+    pub(crate) resume: Vec<ResumeEntry>,
     /// The person's messages that end its history.
     pub(crate) said: Vec<ClientMessage>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) enum ClientAnswer {
-    Decide(CallId, Decision),
-    Act(Action),
-    Cancel(CallId),
-    /// The outcome of a call to one of its own tools.
-    Finish(CallId, Result<Value, String>),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -20,9 +20,9 @@ pub use attachment::{Attachment, AttachmentKind, FileReference, MAX_ATTACHMENTS,
 pub(crate) use catalog::Starter;
 pub use catalog::{Health, HealthState, SourceListing, ToolListing};
 #[cfg(feature = "ssr")]
-pub use client::ClientRequest;
+pub(crate) use client::ClientMessage;
 #[cfg(feature = "ssr")]
-pub(crate) use client::{ClientAnswer, ClientMessage};
+pub use client::ClientRequest;
 pub use command::{Accepted, Command, Decision, MAX_MESSAGE_CHARS, clean_message};
 pub use component::*;
 pub use context::{Fit, FitChange, Fullness};

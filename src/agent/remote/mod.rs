@@ -61,7 +61,10 @@ impl Run {
         // Stored first: after a crash, the log must show that the agent may have run.
         self.store(entries).await;
 
-        let failure = |message: &str, veil: &Veil| Failure(veil.all.text(message), Resumable::Retry);
+        let failure = |message: &str, veil: &Veil| {
+            self.agent.0.monitor.model_failed(&self.log.key, &self.id, agent.name(), "lasting");
+            Failure(veil.all.text(message), Resumable::Retry)
+        };
         let mut events = match agent.run(input).await {
             Ok(events) => events,
             Err(Refusal::Unknown(message)) => return Err(failure(&message, &listener.veil)),
@@ -94,7 +97,9 @@ impl Run {
         };
         listener.show_state().await;
         let (outcome, usage) = ending.map_err(|message| failure(&message, &listener.veil))?;
-        Ok(self.conclude(listener, record, outcome, usage.as_deref().and_then(total)).await)
+        let usage = usage.as_deref().and_then(total);
+        self.agent.0.monitor.tokens(agent.name(), usage);
+        Ok(self.conclude(listener, record, outcome, usage).await)
     }
 
     async fn conclude(

@@ -1,6 +1,5 @@
 //! `POST /ag-ui`: one command in, and its run out as AG-UI events.
 
-mod interrupts;
 mod request;
 mod telling;
 mod writer;

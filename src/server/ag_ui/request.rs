@@ -6,13 +6,12 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::interrupts;
 use crate::ag_ui::{Content, Message, Role, RunInput};
 use crate::agent::Agent;
 use crate::conversation::{Call, Conversation, Ending, Input, Part, Prose, Step, Turn};
 use crate::model::OfferedTool;
 use crate::protocol::{
-    CallId, CallStatus, ClientAnswer, ClientMessage, ClientRequest, FileReference, MAX_ATTACHMENTS, Problem, RunStatus,
+    CallId, CallStatus, ClientMessage, ClientRequest, FileReference, MAX_ATTACHMENTS, Problem, RunStatus,
 };
 use crate::store::Key;
 use crate::tools::read_arguments;
@@ -37,12 +36,8 @@ pub(super) async fn read(
         return Err(Problem::too_large(format!("A thread starts with at most {MOST_MESSAGES} messages.")));
     }
 
-    let results: HashMap<_, _> = before.iter().filter_map(|it| Some((it.tool_call_id.as_deref()?, it))).collect();
-    let finish = |call: &Call| Some(ClientAnswer::Finish(call.id.clone(), outcome(results.get(call.id.as_str())?)));
-    let mut answers: Vec<_> = state.latest_calls().filter(|call| call.awaits_client()).filter_map(finish).collect();
-    for entry in resume {
-        answers.extend(interrupts::answer(state, entry)?);
-    }
+    let newest_turn = before.rsplit(|message| message.role == Role::User).next().unwrap_or_default();
+    let results = newest_turn.iter().filter_map(|it| Some((it.tool_call_id.as_deref()?.into(), outcome(it)))).collect();
     let (mut said, mut room) = (Vec::new(), MAX_ATTACHMENTS);
     for message in newest {
         said.push(store_files(agent, key, message, &mut room).await);
@@ -55,8 +50,8 @@ pub(super) async fn read(
             schema => schema,
         },
     });
-    let earlier = if is_new { turns(before, &results) } else { Vec::new() };
-    Ok(ClientRequest { tools: tools.collect(), context, earlier, answers, said })
+    let earlier = if is_new { turns(before) } else { Vec::new() };
+    Ok(ClientRequest { tools: tools.collect(), context, earlier, results, resume, said })
 }
 
 fn context(input: &RunInput) -> String {
@@ -95,16 +90,17 @@ async fn store_files(agent: &Agent, key: &Key, message: &Message, room: &mut usi
 }
 
 /// A history from elsewhere as turns that are over.
-fn turns(messages: &[Message], results: &HashMap<&str, &Message>) -> Vec<Turn> {
+fn turns(messages: &[Message]) -> Vec<Turn> {
     let turn = |messages: &[Message]| {
         let said = if messages[0].role == Role::User { messages[0].text() } else { "[The thread begins]".into() };
+        let results: HashMap<_, _> = messages.iter().filter_map(|it| Some((it.tool_call_id.as_deref()?, it))).collect();
         let replies = messages.iter().filter(|message| message.role == Role::Assistant);
         Turn {
             id: 0,
             parent: None,
             input: Input::Message(said),
             attachments: Vec::new(),
-            parts: replies.flat_map(|reply| step(reply, results)).collect(),
+            parts: replies.flat_map(|reply| step(reply, &results)).collect(),
             flow: None,
             state: None,
             ending: Some(Ending { status: RunStatus::Completed, error: None, resumable: None }),

@@ -1,12 +1,13 @@
 //! A run's events in AG-UI's terms. It does no I/O.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
-use super::interrupts;
 use super::request::STATE_KEY;
 use super::writer::Writer;
-use crate::ag_ui::{Event, Outcome, Resolution, RunInput, TokenUsage, VERSION};
-use crate::conversation::{Call, Conversation, UI_CARD};
+use crate::ag_ui::{Event, Outcome, Resolution, RunInput, TokenUsage, VERSION, interrupts};
+use crate::conversation::{Conversation, UI_CARD};
 use crate::protocol::{
     Body, CallStatus, ConversationId, FlowPosition, ReplyContext, Resumable, RunId, RunStatus, Seq, StageStatus,
     StatusUpdate, Usage,
@@ -20,6 +21,8 @@ pub(super) struct Telling {
     run_id: String,
     pub(super) out: Writer,
     is_over: bool,
+    /// The calls whose results the client has sent, which aren't sent back unless they turn out to be the server's.
+    given: HashSet<String>,
     /// The interrupts that the client has abandoned.
     cancelled: Vec<String>,
     has_state: bool,
@@ -32,21 +35,16 @@ pub(super) struct Telling {
 
 impl Telling {
     pub(super) fn new(input: &RunInput, conversation: &ConversationId, state: &Conversation) -> Self {
-        let is_answered =
-            |call: &&Call| input.messages.iter().any(|it| it.tool_call_id.as_deref() == Some(call.id.as_str()));
         let cancelled = input.resume.iter().filter(|entry| entry.status == Resolution::Cancelled);
         let (thread_id, run_id) = (input.thread_id.clone(), input.run_id.clone());
         let mut telling = Self {
             thread_id: thread_id.clone(),
             run_id: run_id.clone(),
+            given: input.messages.iter().filter_map(|message| message.tool_call_id.clone()).collect(),
             cancelled: cancelled.map(|entry| entry.interrupt_id.clone()).collect(),
             has_state: input.state.is_object() || input.state.is_null(),
             ..Self::default()
         };
-        telling
-            .out
-            .silent
-            .extend(state.latest_calls().filter(|it| it.is_clients()).filter(is_answered).map(|it| it.id.clone()));
         telling.out.send(Event::RunStarted { thread_id, run_id, protocol_version: Some(VERSION.into()) });
         if telling.has_state {
             let position = state.turns.last().and_then(|turn| turn.flow.as_ref()?.position.as_deref());
@@ -121,6 +119,11 @@ impl Telling {
 
     fn tell_of_call(&mut self, body: Body) {
         match body {
+            Body::CallDecided { call_id, .. } | Body::CallAnswered { call_id, .. } => {
+                self.given.remove(call_id.as_str());
+            }
+            Body::ToolResult { call_id, .. } | Body::ToolStatus(StatusUpdate { call_id, .. })
+                if self.given.contains(call_id.as_str()) => {}
             Body::CallStarted { call_id, card, .. } if card.as_deref() == Some(UI_CARD) => {
                 self.out.silent.push(call_id)
             }

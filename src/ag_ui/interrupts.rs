@@ -1,17 +1,17 @@
-//! What a conversation waits for as interrupts, and their resume entries as answers.
+//! What a conversation waits for as interrupts, and their resume entries as commands.
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::ag_ui::{Approval, Interrupt, Resolution, ResumeEntry};
+use super::{Approval, Interrupt, Resolution, ResumeEntry};
 use crate::conversation::{Call, Conversation, Origin, Shown};
 use crate::protocol::{
-    Action, CallStatus, Choice, ClientAnswer, ComponentKind, Decision, Field, FieldKind, Payload, Problem,
+    Action, Button, CallStatus, Choice, Command, ComponentKind, Decision, Field, FieldKind, Payload, Problem,
 };
 use crate::tools::schema_of;
 
 /// The questions of calls, or else the newest of the model or a flow, since an answer to that opens a turn.
-pub(super) fn open(state: &Conversation) -> Vec<Interrupt> {
+pub(crate) fn open(state: &Conversation) -> Vec<Interrupt> {
     let of_call = |call: &Call| match call.status {
         CallStatus::AwaitingApproval => Some(approval(call)),
         CallStatus::AwaitingInput => {
@@ -28,7 +28,7 @@ pub(super) fn open(state: &Conversation) -> Vec<Interrupt> {
 }
 
 /// Gives `None` for an entry that answers nothing open, which the protocol says to pass over.
-pub(super) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<ClientAnswer>, Problem> {
+pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<Command>, Problem> {
     let ResumeEntry { interrupt_id: id, status, payload } = entry;
     let unfit = |error| Problem::invalid("resume", format!("The payload for {id} doesn't fit its schema: {error}."));
     let is_meant = |call: &&Call| call.status == CallStatus::AwaitingApproval && approval_id(call) == id;
@@ -43,14 +43,16 @@ pub(super) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<
             }
             denial => Decision::Deny { reason: denial.and_then(|denial| denial.reason) },
         };
-        return Ok(Some(ClientAnswer::Decide(call.id.clone(), decision)));
+        return Ok(Some(Command::Decide { call_id: call.id.clone(), decision }));
     }
     let Some((_, Shown { component, origin, .. })) = state.open_components().find(|(_, it)| it.component.id == id)
     else {
         return Ok(None);
     };
     let payload = match (status, origin, &component.kind) {
-        (Resolution::Cancelled, Origin::Call(call), _) => return Ok(Some(ClientAnswer::Cancel(call.clone()))),
+        (Resolution::Cancelled, Origin::Call(call), _) => {
+            return Ok(Some(Command::CancelCall { call_id: call.clone() }));
+        }
         (Resolution::Cancelled, _, ComponentKind::Form(_)) => json!({ "type": "cancel" }),
         (Resolution::Cancelled, _, ComponentKind::Confirmation(_)) => json!({ "type": "confirm", "confirmed": false }),
         (Resolution::Cancelled, ..) => return Ok(None),
@@ -62,7 +64,7 @@ pub(super) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<
     };
     let payload = Payload::deserialize(payload).map_err(unfit)?;
     let component_type = component.kind.type_name().into();
-    Ok(Some(ClientAnswer::Act(Action { component_type, component_id: Some(id), payload })))
+    Ok(Some(Command::Act { action: Action { component_type, component_id: Some(id), payload } }))
 }
 
 fn approval_id(call: &Call) -> String {
@@ -84,7 +86,7 @@ fn approval(call: &Call) -> Interrupt {
 /// Buttons and tables only offer a way on, so they interrupt nothing unless a call waits on them.
 fn question(Shown { component, origin, .. }: &Shown) -> Option<Interrupt> {
     let one = |name: &str, schema| json!({ "type": "object", "properties": { name: schema }, "required": [name] });
-    let buttons = |buttons: &[crate::protocol::Button]| {
+    let buttons = |buttons: &[Button]| {
         let options: Vec<_> = buttons.iter().map(|button| Choice::new(&button.id, &button.label)).collect();
         one("actionId", choice(&options, false))
     };
