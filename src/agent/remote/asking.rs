@@ -47,7 +47,7 @@ enum Way {
 
 impl Run {
     /// Has a call wait on each interrupt: the one that it is about, or else one that stands for the question.
-    pub(super) fn ask(&self, interrupts: Vec<Interrupt>, listener: &Listener) -> (Vec<Asked>, Vec<Entry>) {
+    pub(super) fn await_answers(&self, interrupts: Vec<Interrupt>, listener: &Listener) -> (Vec<Asked>, Vec<Entry>) {
         let (mut all, mut entries, veil) = (Vec::<Asked>::new(), Vec::new(), &listener.veil);
         // LangGraph doesn't say which tool paused.
         let is_plain = interrupts.len() == 1 && listener.unfinished().count() == 1;

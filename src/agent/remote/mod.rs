@@ -116,7 +116,7 @@ impl Run {
             _ => Vec::new(),
         };
         listener.end_calls(|_| true).await;
-        let (asked, mut entries) = self.ask(interrupts, &listener);
+        let (asked, mut entries) = self.await_answers(interrupts, &listener);
         let answered = asked.is_empty();
         for id in listener.unfinished().filter(|id| asked.iter().all(|asked| asked.call != **id)) {
             entries.push(self.entry(match answered {

@@ -92,3 +92,13 @@ fn a_bad_value_is_refused_with_its_line_and_the_mend() {
     assert!(table("args = ['-t']").unwrap_err().message().contains("llama-cpp"));
     assert!(table("extra = { stream = false }").unwrap_err().message().contains("remove it"));
 }
+
+#[test]
+fn an_agent_needs_an_address_but_no_name() {
+    let agent = "ag-ui/http://127.0.0.1:9/agent/".parse::<ModelConfig>().unwrap().connect().unwrap();
+    assert_eq!(agent.name(), "Agent");
+    assert_eq!(agent.remote_agent().unwrap().identity(), "http://127.0.0.1:9/agent/");
+    assert!("ag-ui/planner".parse::<ModelConfig>().unwrap_err().contains("http://"));
+    assert!(table("provider = 'ag-ui'").unwrap_err().to_string().contains("base_url"));
+    assert!(toml::from_str::<ModelConfig>("provider = 'openai'").unwrap_err().to_string().contains("`name`"));
+}
