@@ -9,7 +9,9 @@ use serde_json::{Map, Value};
 #[serde(rename_all = "camelCase")]
 #[schemars(rename = "RunAgentInput")]
 pub(crate) struct RunInput {
+    #[schemars(length(min = 1))]
     pub(crate) thread_id: String,
+    #[schemars(length(min = 1))]
     pub(crate) run_id: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) protocol_version: Option<String>,
@@ -31,6 +33,7 @@ pub(crate) struct RunInput {
 #[schemars(inline)]
 pub(crate) struct Message {
     pub(crate) id: String,
+    #[schemars(with = "String")]
     pub(crate) role: Role,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) content: Option<Content>,
@@ -45,9 +48,8 @@ pub(crate) struct Message {
     pub(crate) rest: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[schemars(inline)]
 pub(crate) enum Role {
     User,
     Assistant,
@@ -57,7 +59,6 @@ pub(crate) enum Role {
     Reasoning,
     Activity,
     #[serde(other)]
-    #[schemars(skip)]
     Other,
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::{Approval, Interrupt, Resolution, ResumeEntry};
 use crate::conversation::{Call, Conversation, Origin, Shown};
 use crate::protocol::{
-    Action, Button, CallStatus, Choice, Command, ComponentKind, Decision, Field, FieldKind, Payload, Problem,
+    Action, Button, CallStatus, Choice, Command, Component, ComponentKind, Decision, Field, FieldKind, Payload, Problem,
 };
 use crate::tools::schema_of;
 
@@ -49,7 +49,7 @@ pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<
     else {
         return Ok(None);
     };
-    let payload = match (status, origin, &component.kind) {
+    let payload = match (status, origin, &built_in(component)) {
         (Resolution::Cancelled, Origin::Call(call), _) => {
             return Ok(Some(Command::CancelCall { call_id: call.clone() }));
         }
@@ -65,6 +65,11 @@ pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<
     let payload = Payload::deserialize(payload).map_err(unfit)?;
     let component_type = component.kind.type_name().into();
     Ok(Some(Command::Act { action: Action { component_type, component_id: Some(id), payload } }))
+}
+
+/// A custom component is answered as its fallback is.
+fn built_in(component: &Component) -> ComponentKind {
+    component.kind.fallback().unwrap_or_else(|| component.kind.clone())
 }
 
 fn approval_id(call: &Call) -> String {
@@ -90,7 +95,8 @@ fn question(Shown { component, origin, .. }: &Shown) -> Option<Interrupt> {
         let options: Vec<_> = buttons.iter().map(|button| Choice::new(&button.id, &button.label)).collect();
         one("actionId", choice(&options, false))
     };
-    let (message, response_schema) = match &component.kind {
+    let kind = built_in(component);
+    let (message, response_schema) = match &kind {
         ComponentKind::Form(form) => {
             let properties: Map<_, _> = form.fields.iter().map(|it| (it.name.clone(), property(it))).collect();
             let required: Vec<_> = form.fields.iter().filter(|it| it.required).map(|it| &it.name).collect();
@@ -103,7 +109,7 @@ fn question(Shown { component, origin, .. }: &Shown) -> Option<Interrupt> {
         ComponentKind::Card(it) => (Some(&it.title), buttons(&it.actions)),
         _ => (None, one("rowIndex", json!({ "type": "integer", "minimum": 0 }))),
     };
-    let is_confirmation = matches!(component.kind, ComponentKind::Confirmation(_));
+    let is_confirmation = matches!(kind, ComponentKind::Confirmation(_));
     Some(Interrupt {
         id: component.id.clone(),
         reason: if is_confirmation { Interrupt::CONFIRMATION } else { Interrupt::INPUT_REQUIRED }.into(),

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Agent;
 use super::branches::Branching;
+use super::filing::{LONGEST_TITLE, one_line};
 use super::loan::{Loan, check_tools};
 use super::plan::Plan;
 use super::transfer::inert;
@@ -16,7 +17,7 @@ use crate::protocol::{
     Body, CallId, CallStatus, ClientMessage, ClientRequest, Command, Event, FileReference, MAX_ATTACHMENTS, Payload,
     Problem, RunId, Seq, StatusUpdate,
 };
-use crate::store::{Entry, Log, Private};
+use crate::store::{Entry, Log, Private, Write};
 
 /// A plan made of several, each of which sees what those before it come to.
 struct Sequence {
@@ -77,9 +78,8 @@ impl Agent {
         }
         let plan = match (sequence.plan, heard) {
             (Some(mut plan), _) if is_new => {
-                let start =
-                    self.begin_run(&Conversation::default(), plan.run_id.clone(), sequence.state.turns[0].input.text());
-                plan.writes.extend(start.writes);
+                let title = one_line(sequence.state.turns[0].input.text()).chars().take(LONGEST_TITLE).collect();
+                plan.writes.push(Write::Listing { title });
                 plan.with(Body::RunResumed)
             }
             (Some(plan), _) => plan,

@@ -58,13 +58,13 @@ pub(super) fn note(icon: icondata_core::Icon, text: String) -> AnyView {
 }
 
 /// The state that an AG-UI agent shares.
-pub(super) fn state_view(state: RwSignal<Option<Arc<Value>>>) -> impl IntoView {
+pub(super) fn state_view(state: RwSignal<Option<Arc<Value>>>, is_newest: Memo<bool>) -> impl IntoView {
     let has_state = Memo::new(move |_| state.read().is_some());
     let fold = move || {
         let line =
             view! { <span class="gb-step-mark"><Icon icon=icondata_lu::LuBraces /></span>{t("The agent's state")} };
         view! {
-            <Fold class="gb-step gb-reasoning gb-state" open=true summary=line.into_any()>
+            <Fold class="gb-step gb-reasoning gb-state" open=is_newest summary=line.into_any()>
                 <div class="gb-call-body">{move || state.get().map(json::tree)}</div>
             </Fold>
         }

@@ -49,7 +49,7 @@ pub(super) fn TurnView(live: Live, is_marked: bool, turn: LiveTurn) -> impl Into
                 key=|index| *index
                 children=move |index| part_view(live, parts.read_untracked()[index].clone())
             />
-            {state_view(state.into())}
+            {state_view(state.into(), is_newest)}
             {move || ending.get().map(|ending| ending_view(live, ending, is_newest.get()))}
             {move || match ending.read().is_some() {
                 true => view! { <TurnActions live turn=turn.clone() /> }.into_any(),

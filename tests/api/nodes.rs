@@ -61,6 +61,35 @@ async fn any_node_streams_approves_queues_and_stops() {
 
 #[tokio::test]
 #[ignore = "needs scripts/with-postgres"]
+async fn any_node_resumes_an_ag_ui_run() {
+    let (first, second) = two([guarded("pay")], "").await;
+    let paint = json!({ "name": "paint", "description": "Paints the page." });
+    let run = async |node: &Server, run: &str, messages: Value, resume: Value| {
+        let input = json!({ "threadId": "a", "runId": run, "tools": [paint], "messages": messages, "resume": resume });
+        node.post("/ag-ui", &input).send().await.unwrap().error_for_status().unwrap()
+    };
+    let last = |frames: String| serde_json::from_str::<Value>(frames.rsplit("data: ").next().unwrap()).unwrap();
+    let asking = run(&first, "1", json!([{ "id": "m", "role": "user", "content": "Pay" }]), json!([])).await;
+    // Keeps the conversation at the first node, so that the second must pass the answers on.
+    let mut chat = first.chat("a");
+    first.step().await.call("pay", "{}").call("paint", "{}").end();
+    chat.done().await;
+    let interrupt = last(asking.text().await.unwrap())["outcome"]["interrupts"][0].take();
+
+    let result = json!([{ "id": "r", "role": "tool", "toolCallId": chat.call_id(1).await, "content": "Painted" }]);
+    let resume = json!([{ "interruptId": interrupt["id"], "status": "resolved", "payload": { "approved": true } }]);
+    let resumed = run(&second, "2", result, resume).await;
+    first.call().await.give(json!("Paid"));
+    let step = first.step().await;
+    check(step.last(), json!("…Painted…"));
+    step.say("Both done.").end();
+    let frames = soon("the run's end", resumed.text()).await.unwrap();
+    assert!(frames.contains("Paid") && frames.contains("Both done.") && !frames.contains("Painted"), "{frames}");
+    check(last(frames), json!({ "type": "RUN_FINISHED", "runId": "2", "outcome": { "type": "success" } }));
+}
+
+#[tokio::test]
+#[ignore = "needs scripts/with-postgres"]
 async fn another_node_follows_branches_and_erasure() {
     let (first, second) = two([], "").await;
     let mut chat = first.ask("a", "Hi").await;
