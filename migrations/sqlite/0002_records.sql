@@ -10,7 +10,7 @@ CREATE TABLE records (
 CREATE INDEX records_in_order ON records (owner, collection, number);
 
 -- Each record's search terms, under its number.
-CREATE VIRTUAL TABLE record_terms USING fts5 (terms, tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE record_terms USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'porter unicode61');
 
 CREATE TRIGGER records_deleted AFTER DELETE ON records BEGIN
     DELETE FROM record_terms WHERE rowid = old.number;

@@ -17,7 +17,10 @@ macro_rules! migrations {
 
 type Migrations = &'static [(&'static str, &'static str)];
 
-const SQLITE: Migrations = migrations!("sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads", "0006_spending", "0007_users");
+pub(super) const SQLITE: Migrations = migrations!(
+    "sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads", "0006_spending", "0007_users",
+    "0008_record_terms"
+);
 #[cfg(feature = "postgres")]
 const POSTGRES: Migrations = migrations!("postgres": "0001_log", "0002_nodes", "0003_spending", "0004_users");
 
@@ -99,7 +102,7 @@ async fn connect(location: &Location) -> Result<(Pool, Pool), StoreError> {
     })
 }
 
-fn migrator(migrations: Migrations) -> Migrator {
+pub(super) fn migrator(migrations: Migrations) -> Migrator {
     let migration = |(version, (name, sql)): (i64, &(&'static str, &'static str))| {
         Migration::new(version, (*name).into(), MigrationType::Simple, (*sql).into_sql_str(), false)
     };

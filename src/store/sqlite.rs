@@ -65,3 +65,31 @@ fn private() -> OpenOptions {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options
 }
+
+#[cfg(test)]
+mod tests {
+    use sqlx::Connection;
+
+    use crate::store::Database;
+    use crate::store::database::{SQLITE, migrator};
+    use crate::store::sql::sql;
+
+    #[tokio::test]
+    async fn records_from_before_their_index_kept_its_terms_are_still_found() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let path = folder.path().join("glassbox.db");
+        let options = super::SqliteConnectOptions::new().filename(&path).create_if_missing(true);
+        let mut old = sqlx::SqliteConnection::connect_with(&options).await.unwrap();
+        migrator(&SQLITE[..5]).run_direct(None, &mut old, false).await.unwrap();
+        let record = "INSERT INTO records VALUES (7, 'local', '/notes', 'a', '{}');
+                      INSERT INTO record_terms (rowid, terms) VALUES (7, 'importing 导入 files')";
+        sqlx::raw_sql(record).execute(&mut old).await.unwrap();
+        old.close().await.unwrap();
+
+        let database = Database::beside(&path.into()).await.unwrap();
+        let find = || sql("SELECT rowid FROM record_terms WHERE record_terms MATCH 'imports 导入 file'");
+        assert_eq!(find().all::<(i64,)>(&database).await.unwrap(), [(7,)]);
+        sql("DELETE FROM records").run(&database).await.unwrap();
+        assert_eq!(find().all::<(i64,)>(&database).await.unwrap(), []);
+    }
+}
