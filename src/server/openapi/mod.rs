@@ -43,12 +43,14 @@ fn descriptions() -> Vec<Operation> {
     static EVENT: LazyLock<Value> = LazyLock::new(standalone::<Event>);
     static COMPONENT: LazyLock<Value> = LazyLock::new(standalone::<Component>);
     let serve = |path, json: &'static LazyLock<Value>| {
-        Operation::get(path, async move || Json(&**json)).for_anyone().reply::<serde_json::Map<String, Value>>()
+        Operation::get(path, async move || Json(&**json)).reply::<serde_json::Map<String, Value>>()
     };
     vec![
         serve("/openapi.json", &DOCUMENT).named("getOpenApi", "This description"),
-        serve("/schemas/event.json", &EVENT).named("getEventSchema", "The JSON Schema of an event"),
-        serve("/schemas/component.json", &COMPONENT).named("getComponentSchema", "The JSON Schema of a component"),
+        serve("/schemas/event.json", &EVENT).named("getEventSchema", "The JSON Schema of an event").for_anyone(),
+        serve("/schemas/component.json", &COMPONENT)
+            .named("getComponentSchema", "The JSON Schema of a component")
+            .for_anyone(),
     ]
 }
 
