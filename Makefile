@@ -17,9 +17,9 @@ dist: build ## Packs the release binary and its manual, in target/dist/
 	scripts/with-rust scripts/dist target/release/glassbox target/dist
 
 test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
-	scripts/with-postgres $(CARGO) test --locked -- --include-ignored
+	$(CARGO) test --locked
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --lib store::
-	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --test api
+	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --test api -- --include-ignored
 	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=page
 
