@@ -18,6 +18,7 @@ use crate::store::{Owner, User};
 
 /// How often the sender of a request that is still being answered is identified again.
 const RECHECK: Duration = Duration::from_secs(2);
+const LONGEST_ID: usize = 500;
 
 /// Who may use a [`router`](super::router). There is no default: it is yours to choose.
 ///
@@ -95,6 +96,10 @@ impl Access {
             }
             Rule::Users { identify, noted } => {
                 let Some(user) = identify(parts.clone()).await else { return Ok(None) };
+                // PostgreSQL would refuse such a key, and with it other users' commits.
+                if user.owner.as_str().len() > LONGEST_ID || user.owner.as_str().contains('\0') {
+                    return Err(Problem::new(500, format!("A user's id has at most {LONGEST_ID} bytes, and no NUL.")));
+                }
                 if parts.method != Method::GET && noted.get(&user.owner).as_ref() != Some(&user) {
                     agent.accounts().note(&user).await?;
                     noted.insert(user.owner.clone(), user.clone());

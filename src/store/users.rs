@@ -17,7 +17,7 @@ pub struct User {
 }
 
 impl User {
-    /// Someone who is not an administrator. The id must never change, nor pass to another person.
+    /// Someone who is not an administrator. The id, of up to 500 bytes, must never change or pass to another person.
     pub fn new(id: impl AsRef<str>, name: impl Into<String>) -> Self {
         Self { owner: Owner(id.as_ref().into()), name: name.into(), is_administrator: false }
     }

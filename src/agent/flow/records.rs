@@ -10,6 +10,7 @@ use crate::store::{Database, Owner, RecordChange, Write};
 
 /// The collection that holds counters. A flow's own can't have this name.
 const COUNTERS: &str = "";
+const LONGEST_ID: usize = 1000;
 /// Begins the name of a shared collection. Those are all kept under the local owner, whoever wrote them.
 const SHARED: &str = "*";
 
@@ -120,6 +121,10 @@ impl Records<'_> {
 
     /// Adds or replaces a record, which [`search`](Self::search) will find by `text`.
     pub fn put(&self, id: &str, value: &impl Serialize, text: &str) -> Result<(), FlowError> {
+        // PostgreSQL would refuse a much longer key, and with it every later commit.
+        if id.len() > LONGEST_ID {
+            return Err(FlowError::Failed(format!("A record's id has at most {LONGEST_ID} bytes.")));
+        }
         self.change(id, Some((serde_json::to_string(value)?, text.to_owned())));
         Ok(())
     }
