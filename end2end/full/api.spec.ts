@@ -67,6 +67,7 @@ test('no generated request gets a 5xx, or a reply off its schema', async ({ requ
       'GET /api/conversations': { id: ['kept', ...changed], turn: ['2'], row: ['0', '1', '2'] },
       'POST /api/conversations': { id: changed, turn: [2], callId, model: ['default'] },
       'POST /api/ui-chat': { sessionId: changed },
+      'POST /ag-ui': { threadId: changed },
       'PUT /api/model-roles': { model: [model.id] },
       'GET /api/files': { hash: [file.url.split('/').at(-2)], name: ['a.txt'] },
       'POST /api/models/': { id: ['default'] },

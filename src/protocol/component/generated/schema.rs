@@ -33,7 +33,7 @@ pub(in crate::protocol::component) fn any_kind_schema(generator: &mut SchemaGene
     let mut kinds = branches(&derived).to_vec();
     let known: Vec<_> = kinds.iter().map(|kind| &kind["properties"]["type"]["const"]).collect();
     kinds.push(json!({
-        "description": "A type that an app or a later version adds.",
+        "description": "A type that a later version adds, or an app's own, with its `data` and a built-in `fallback`.",
         "type": "object",
         "properties": { "type": { "type": "string", "not": { "enum": known } } },
         "required": ["type"],
