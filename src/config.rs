@@ -232,13 +232,14 @@ impl TryFrom<String> for Database {
     }
 }
 
-#[cfg(all(test, not(feature = "mcp")))]
+#[cfg(all(test, not(feature = "mcp"), not(feature = "oidc")))]
 mod tests {
     #[test]
     fn a_setting_names_the_feature_that_it_lacks() {
-        for setting in ["[mcp.files]\ncommand = 'files'", "mcp_file = 'mcp.json'"] {
+        for (feature, setting) in [("mcp", "[mcp.files]"), ("mcp", "mcp_file = 'mcp.json'"), ("oidc", "[sign_in.oidc]")]
+        {
             let error = toml::from_str::<super::Config>(setting).unwrap_err();
-            assert!(error.message().contains("cargo feature `mcp`"), "{error}");
+            assert!(error.message().contains(&format!("cargo feature `{feature}`")), "{error}");
         }
     }
 }

@@ -48,5 +48,5 @@ pub(super) fn signed_in_as() -> Option<impl IntoView> {
 
 /// Loads this page again, which leads through whichever sign-in the server has, and back. Drafts are in the browser.
 pub(super) fn sign_in_again(problem: &Problem) -> Option<AnyView> {
-    (problem.status == 401).then(|| view! { <a class="gb-button" href="">{t("Sign in")}</a> }.into_any())
+    (problem.status == 401).then(|| view! { <a class="gb-button" href="" rel="external">{t("Sign in")}</a> }.into_any())
 }

@@ -21,6 +21,14 @@ pub struct SignInConfig {
     pub(super) session_days: NonZeroU16,
     #[cfg(feature = "oidc")]
     pub(super) oidc: Option<super::oidc::OidcConfig>,
+    #[cfg(not(feature = "oidc"))]
+    #[serde(rename = "oidc", deserialize_with = "needs_oidc")]
+    _oidc: (),
+}
+
+#[cfg(not(feature = "oidc"))]
+fn needs_oidc<'de, D: serde::Deserializer<'de>>(_: D) -> Result<(), D::Error> {
+    Err(serde::de::Error::custom("this build has no OpenID Connect. Turn on glassbox's cargo feature `oidc`"))
 }
 
 /// An address, or a range of them.
@@ -87,6 +95,8 @@ impl Default for SignInConfig {
             session_days: const { NonZeroU16::new(30).unwrap() },
             #[cfg(feature = "oidc")]
             oidc: None,
+            #[cfg(not(feature = "oidc"))]
+            _oidc: (),
         }
     }
 }
