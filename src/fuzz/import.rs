@@ -38,7 +38,7 @@ async fn an_import_is_refused_or_else_can_be_read_exported_and_carried_on() {
         Some(json!({ "format": "glassbox/1", "title": "Title", "tip": turns.last()?.id, "turns": turns }))
     };
     let files: Vec<_> = samples(30).iter().filter_map(file).collect();
-    for (seed, mut dice) in seeds(300) {
+    for (seed, mut dice) in seeds(1000) {
         let file = dice.choice(&files).unwrap().clone();
         let Ok(export) = serde_json::from_value(damaged(file, &mut dice)) else { continue };
         let key = match agent.import(&owner, export).await {
