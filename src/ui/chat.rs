@@ -10,6 +10,7 @@ use super::composer::Composer;
 use super::feed;
 use super::functions::{self, Opening};
 use super::icon::Icon;
+use super::inspector;
 use super::live::Live;
 use super::locale::t;
 use super::queue::Queue;
@@ -116,7 +117,8 @@ fn Opened(
     Effect::watch(move || live.newest.get(), move |_, _, _| calls.on_turn.map(|on_turn| on_turn.run(())), false);
     Effect::watch(move || filing.track(), move |(), _, _| calls.on_filed.map(|on_filed| on_filed.run(())), false);
     Effect::watch(move || live.branched.track(), move |(), _, _| on_branch.run(live.sought.get_value()), false);
-    Effect::new(move || typeset::rest(scroll.following.get() && live.head.read().run.is_some()));
+    let running = Memo::new(move |_| live.newest.get().filter(|_| live.head.read().run.is_some()));
+    Effect::new(move || typeset::rest(scroll.following.get() && running.read().is_some()));
     let is_empty = Memo::new(move |_| live.newest.read().is_none());
     let (has_model, starters) = (!opening.models.is_empty(), opening.starters);
     // With no script to follow the run, the page asks again until it is over.
@@ -141,6 +143,7 @@ fn Opened(
                 >
                     <Icon icon=icondata_lu::LuArrowDown />
                 </button>
+                {move || running.get().and_then(|turn| inspector::link(live, turn))}
                 <Trouble trouble refusal=live.refusal />
                 {move || filing.read().is_deleted().then(|| deleted(live))}
                 <Announcer live />

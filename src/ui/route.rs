@@ -102,7 +102,11 @@ impl Router {
     pub(super) fn settle(self) {
         *self.page.write_untracked() = Page::Chat;
         let address = Page::Chat.address(&self.conversation.read_untracked());
-        let _ = window().history().map(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
+        // Even to the same address, this takes the browser longer than a frame of an answer does.
+        if location().pathname().as_ref() != Ok(&address) {
+            let _ =
+                window().history().map(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&address)));
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::ThinkingIndicator;
 use super::attachments::attachment_list;
 use super::command::command_button;
 use super::icon::Icon;
@@ -12,7 +13,6 @@ use super::part::state_view;
 use super::part::{note, part_view};
 use super::scroll::{Edge, Scroll};
 use super::turn_actions::{Said, TurnActions};
-use super::{ThinkingIndicator, inspector};
 use crate::conversation::{Ending, Input};
 use crate::protocol::{Command, Payload, Resumable, RunStatus, Seq};
 
@@ -51,10 +51,7 @@ pub(super) fn TurnView(live: Live, is_marked: bool, turn: LiveTurn) -> impl Into
             />
             {state_view(state.into(), is_newest)}
             {move || ending.get().map(|ending| ending_view(live, ending, is_newest.get()))}
-            {move || match ending.read().is_some() {
-                true => view! { <TurnActions live turn=turn.clone() /> }.into_any(),
-                false => inspector::link(live, id).into_any(),
-            }}
+            {move || ending.read().is_some().then(|| view! { <TurnActions live turn=turn.clone() /> })}
         </article>
     }
 }
