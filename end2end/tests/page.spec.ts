@@ -79,6 +79,13 @@ test('text from people, models and tools stays text', async ({ page, services })
   await expect(page.locator('img')).toHaveCount(0);
 });
 
+test('an address that leads nowhere says so, and leads back', async ({ page }) => {
+  expect((await page.goto('/nowhere'))?.status()).toBe(404);
+  await expect(page.getByRole('alert')).toHaveText('There is nothing at this address.');
+  await page.getByRole('link', { name: 'New conversation' }).click();
+  await expect(composer(page)).toBeVisible();
+});
+
 test.describe('without JavaScript', () => {
   test.use({
     javaScriptEnabled: false,

@@ -7,6 +7,7 @@ mod api;
 mod assets;
 mod base;
 mod catalog;
+mod document;
 pub(crate) mod feed;
 mod files;
 mod guard;
@@ -133,7 +134,7 @@ fn routes(gate: guard::Gate) -> Router {
     let (account, entry) = gate.access.own_sign_in().map(|sign_in| sign_in.routes(&agent)).unwrap_or_default();
     let (for_users, for_anyone) = (for_users.merge(account), for_anyone.merge(entry));
     for_users
-        .fallback(async || Problem::new(404, "There is nothing at this address."))
+        .fallback(document::not_found)
         .layer(middleware::from_fn_with_state(gate.clone(), guard::admit))
         .merge(for_anyone)
         .method_not_allowed_fallback(async || Problem::new(405, "This address doesn't take that method."))

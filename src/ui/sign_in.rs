@@ -31,6 +31,10 @@ pub(crate) fn document(title: &str, theme: Theme, problem: Option<Problem>, cont
     }
 }
 
+pub(crate) fn way_home() -> AnyView {
+    view! { <a class="gb-button" data-variant="primary" href=under_base("/")>{t("New conversation")}</a> }.into_any()
+}
+
 pub(crate) fn form(name: String, next: String, provider: Option<String>) -> AnyView {
     let (has_name, has_provider) = (!name.is_empty(), provider.is_some());
     let query = url::form_urlencoded::Serializer::new(String::new()).append_pair("next", &next).finish();

@@ -20,7 +20,7 @@ use cookie::{Cookie, SameSite};
 use percent_encoding::utf8_percent_encode;
 
 pub use self::config::{PublicUrl, SignInConfig};
-use super::source;
+use super::{document, source};
 use crate::accounts::TOKEN_PREFIX;
 use crate::agent::Agent;
 use crate::outbound::RESERVED;
@@ -74,7 +74,7 @@ impl SignIn {
 
     /// Sends a browser to the sign-in page, and gives anything else 401.
     pub(super) async fn turn_away(&self, agent: &Agent, parts: &Parts) -> Response {
-        if source::header(parts, "accept").is_some_and(|accepted| accepted.contains("text/html")) {
+        if document::is_wanted(parts) {
             let next = parts.uri.path_and_query().map(|next| next.as_str()).filter(|next| *next != "/");
             let query = next.map(|next| format!("?next={}", utf8_percent_encode(next, RESERVED)));
             return Redirect::to(&(Base::of(parts).join("/sign-in") + &query.unwrap_or_default())).into_response();

@@ -4,22 +4,19 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
+use axum::http::header;
 use axum::http::request::Parts;
-use axum::http::{StatusCode, header};
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use cookie::time::Duration;
-use leptos::prelude::{AnyView, Owner, RenderHtml, provide_context};
+use leptos::prelude::AnyView;
 
 use super::{SESSION, SignIn};
 use crate::accounts::Accounts;
 use crate::agent::Agent;
-use crate::protocol::{Language, Problem};
-use crate::server::source;
+use crate::protocol::Problem;
+use crate::server::document;
 use crate::store::User;
-use crate::ui::{Base, Theme, sign_in};
-
-const POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+use crate::ui::{Base, sign_in};
 
 pub(super) type State = (Arc<SignIn>, Agent);
 
@@ -82,14 +79,6 @@ impl Visit {
 
     /// A page that says what went wrong, if anything did, with that status.
     pub(super) fn page(&self, title: &str, problem: Option<Problem>, content: impl FnOnce() -> AnyView) -> Response {
-        let text = |name| source::header(&self.parts, name).unwrap_or_default();
-        let status = problem.as_ref().and_then(|problem| StatusCode::from_u16(problem.status).ok()).unwrap_or_default();
-        let retry_after = problem.as_ref().and_then(|problem| Some([(header::RETRY_AFTER, problem.retry_after?)]));
-        let html = Owner::new_root(None).with(|| {
-            provide_context(Base::of(&self.parts));
-            provide_context(Language::for_request(text("cookie"), text("accept-language")));
-            sign_in::document(title, Theme::from_cookies(text("cookie")), problem, content()).to_html()
-        });
-        (status, retry_after, [(header::CONTENT_SECURITY_POLICY, POLICY)], Html(html)).into_response()
+        document::page(&self.parts, title, problem, content)
     }
 }
