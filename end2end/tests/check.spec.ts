@@ -40,6 +40,23 @@ test('check passes what works, and calls no tool', async ({ glassbox, services }
   expect([status, services.unanswered]).toEqual([0, []]);
 });
 
+test('check starts no run at an AG-UI agent, and refuses one as the fallback', async ({ glassbox, services }) => {
+  const agent = `{ provider = "ag-ui", base_url = "${services.url}/agent" }`;
+  const file = join(glassbox.folder, 'glassbox.toml');
+  const rest = `database = "sqlite://glassbox.db"\nweather = { geocoding_url = "${services.url}", forecast_url = "${services.url}" }`;
+  writeFileSync(file, `model = ${agent}\n${rest}`);
+  const checking = command(glassbox, 'check');
+  for (const _ of ['Agent', 'get_weather']) (await services.next('/')).json({}, 404);
+  expect(await checking).toMatchObject({ status: 0, out: expect.stringMatching(/^ok +model Agent: .* be reached/m) });
+  expect(services.unanswered).toEqual([]);
+
+  writeFileSync(file, `fallback_model = ${agent}\n${rest}`);
+  expect(await command(glassbox, 'check')).toMatchObject({
+    status: 1,
+    out: expect.stringContaining('be the fallback'),
+  });
+});
+
 test('check fails, with a mend for each fault', async ({ glassbox, services }) => {
   const file = join(glassbox.folder, 'glassbox.toml');
   writeFileSync(file, '\nretention_days = 0');

@@ -10,7 +10,7 @@ use super::models::{Models, trial};
 use crate::outbound::{self, NetworkError};
 use crate::protocol::{HealthState, SourceListing, ToolUse};
 use crate::store::{Database, Location, StoreError};
-use crate::tools::{Named, Registry, Source, Upstream};
+use crate::tools::{Registry, Source, Upstream};
 
 /// `npx` may have to download its server first.
 const STARTING: Duration = Duration::from_secs(90);
@@ -44,7 +44,8 @@ type Report<'a> = &'a (dyn Fn(Verdict, &str, String) + Sync);
 impl AgentBuilder {
     /// Tries everything side by side, and reports each finding as it comes. It changes nothing in the database.
     ///
-    /// Each model gets a short request, and each source of tools is started. No tool is called.
+    /// Each model gets a short request, and each source of tools is started. No tool is called, and no
+    /// AG-UI agent is run.
     pub async fn check(mut self, database: impl Into<Location>, found: impl Fn(Finding) + Sync) {
         let report: Report = &|verdict, subject, detail| found(Finding { verdict, subject: subject.into(), detail });
         let (location, tools) = (database.into(), self.registry());
@@ -78,6 +79,10 @@ async fn check_models(models: &Models, report: Report<'_>) {
         report(Verdict::Lacks, "model", format!("There is none, so keyword rules answer. {mend}"));
     }
     let trials = models.all().into_iter().map(|model| async move {
+        let subject = format!("model {}", model.name());
+        if let Some(agent) = model.remote_agent() {
+            return reach(subject, &Upstream::new(agent.url(), "its address"), report).await;
+        }
         let (verdict, detail) = match trial::run(&*model).await {
             Ok(ToolUse::Works) => (Verdict::Works, "It answers, and calls tools.".into()),
             Ok(ToolUse::Ignored) => (Verdict::Lacks, "It answers, but didn't call a tool when asked to.".into()),
@@ -86,7 +91,7 @@ async fn check_models(models: &Models, report: Report<'_>) {
             }
             Err(problem) => (Verdict::Fails, problem.detail),
         };
-        report(verdict, &format!("model {}", model.name()), detail);
+        report(verdict, &subject, detail);
     });
     join_all(trials).await;
 }
@@ -94,7 +99,7 @@ async fn check_models(models: &Models, report: Report<'_>) {
 async fn check_tools(tools: Arc<Registry>, sources: Vec<Box<dyn Source>>, report: Report<'_>) {
     let given = tools.all();
     let upstreams = given.iter().flat_map(|named| named.tool.spec().upstreams.iter().map(move |it| (named, it)));
-    let reaching = join_all(upstreams.map(|(tool, upstream)| reach(tool, upstream, report)));
+    let reaching = join_all(upstreams.map(|(tool, upstream)| reach(format!("tool {}", tool.name), upstream, report)));
     let starting = async {
         for error in sources.into_iter().filter_map(|source| tools.try_out(source).err()) {
             report(Verdict::Fails, "tools", format!("{error}."));
@@ -107,7 +112,7 @@ async fn check_tools(tools: Arc<Registry>, sources: Vec<Box<dyn Source>>, report
 }
 
 /// Asks for the headers of the server's root, with no key, since the tool's own address may act on any request.
-async fn reach(tool: &Named, Upstream { root, setting, is_default }: &Upstream, report: Report<'_>) {
+async fn reach(subject: String, Upstream { root, setting, is_default }: &Upstream, report: Report<'_>) {
     let asked = async { Ok::<_, NetworkError>(outbound::client()?.head(root).timeout(ANSWERING).send().await?) };
     let (verdict, detail) = match asked.await {
         Ok(_) => (Verdict::Works, format!("{root} can be reached.")),
@@ -116,7 +121,7 @@ async fn reach(tool: &Named, Upstream { root, setting, is_default }: &Upstream, 
             format!("{root} can't be reached: {cause}. Check {setting}, and that this machine may connect to it."),
         ),
     };
-    report(verdict, &format!("tool {}", tool.name), detail);
+    report(verdict, &subject, detail);
 }
 
 fn judge(SourceListing { name, health, tools }: SourceListing, report: Report<'_>) {

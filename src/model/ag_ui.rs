@@ -44,6 +44,10 @@ pub(crate) struct Events<'a> {
 }
 
 impl RemoteAgent {
+    pub(crate) fn url(&self) -> &Url {
+        &self.url
+    }
+
     /// Tells it from any other agent, so that none gets another's thread or state.
     pub(crate) fn identity(&self) -> String {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
