@@ -23,7 +23,7 @@ test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
 	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=page
 
-test-full: test ## Also the slow checks: 10,000 simulated schedules, generated API requests, and a real language model
+test-full: test ## Also the slow checks: long simulations and fuzzing, installs, real models and agents, and a soak
 	GLASSBOX_SEEDS=0..10000 $(CARGO) test --locked --lib every_schedule
 	$(CARGO) test --locked --no-default-features --features ssr --lib the_feature_that_it_lacks
 	GLASSBOX_FUZZ=20 $(CARGO) test --locked --lib fuzz::
@@ -33,6 +33,7 @@ test-full: test ## Also the slow checks: 10,000 simulated schedules, generated A
 	scripts/with-cargo-leptos cargo leptos build --lib-cargo-args=--locked --bin-cargo-args=--locked
 	$(E2E) npx playwright test --project=full
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(E2E) npx playwright test --project=full api.spec
+	$(MAKE) bench ARGS=soak
 
 lint: ## Formatters, linters and type checkers
 	$(CARGO) fmt --check

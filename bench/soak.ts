@@ -22,7 +22,7 @@ export async function soak(minutes = '30'): Promise<void> {
   const watch = async (): Promise<void> => {
     for (let tenth = 1; tenth <= 10; tenth++) {
       await sleep(+minutes * 6000);
-      rows[`${(tenth * +minutes) / 10} min`] = { events, MB: server.memoryMb('RSS'), 'open files': server.openFiles() };
+      rows[`${tenth * 10}%`] = { events, MB: server.memoryMb('RSS'), 'open files': server.openFiles() };
     }
   };
   await Promise.all([watch(), ...times(USERS, user)]);
