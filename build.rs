@@ -1,4 +1,4 @@
-//! With the `bundle` feature, compiles the page to WASM and packs it, with the styles, for the binary to embed.
+//! With the `bundle` feature, compiles the page to WASM, splits it and packs it, with the styles, for the binary to embed.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -27,29 +27,42 @@ mod bundle {
         }
         find_target()?;
         let out = PathBuf::from(env::var("OUT_DIR")?);
-        let release = env::var("PROFILE")? == "release";
+        let (site, release) = (out.join("site"), env::var("PROFILE")? == "release");
+        let _ = fs::remove_dir_all(&site);
+
+        let (page, main) = (fs::read(compile_page(&out, release)?)?, out.join("main.wasm"));
+        let mut options = wasm_split_cli_support::Options::new(&page);
+        (options.output_dir, options.main_out_path) = (&site, &main);
+        (options.link_name, options.main_module) = ("./modules.js", "./glassbox.js");
+        let mut modules = Vec::from_iter(wasm_split_cli_support::transform(options)?.prefetch_map);
+        modules.sort();
 
         wasm_bindgen_cli_support::Bindgen::new()
-            .input_path(compile_page(&out, release)?)
+            .input_path(main)
             .web(true)?
+            .keep_lld_exports(true)
+            .demangle(false)
             .omit_default_module_path(true)
             .remove_name_section(true)
             .out_name("glassbox")
-            .generate(&out)?;
-        fs::write(out.join("glassbox.css"), styles()?)?;
+            .generate(&site)?;
+        fs::write(site.join("glassbox.css"), styles()?)?;
 
-        let mut version = DefaultHasher::new();
-        for name in ["glassbox.js", "glassbox_bg.wasm", "glassbox.css"] {
-            let bytes = fs::read(out.join(name))?;
+        let (mut version, mut assets) = (DefaultHasher::new(), String::new());
+        for path in files(&site)? {
+            let (name, bytes) = (path.file_name().unwrap_or_default(), fs::read(&path)?);
             bytes.hash(&mut version);
-            let params =
-                brotli::enc::BrotliEncoderParams { quality: if release { 11 } else { 0 }, ..Default::default() };
-            let mut packed = Vec::new();
-            brotli::BrotliCompress(&mut bytes.as_slice(), &mut packed, &params)?;
-            fs::write(out.join(format!("{name}.br")), packed)?;
+            let (packed, quality) = (path.with_added_extension("br"), if release { 11 } else { 0 });
+            let params = brotli::enc::BrotliEncoderParams { quality, ..Default::default() };
+            brotli::BrotliCompress(&mut bytes.as_slice(), &mut fs::File::create(&packed)?, &params)?;
+            assets += &format!(
+                "Asset {{ name: {name:?}, plain: include_bytes!({path:?}), brotli: include_bytes!({packed:?}) }},"
+            );
         }
-        println!("cargo::rustc-env=GLASSBOX_ASSETS={:016x}", version.finish());
-        Ok(())
+        let modules: String = modules.iter().map(|(module, files)| format!("({module:?}, &{files:?}),")).collect();
+        let version = format!("{:016x}", version.finish());
+        let site = format!("Site {{ version: {version:?}, assets: &[{assets}], modules: &[{modules}] }}");
+        Ok(fs::write(out.join("site.rs"), site)?)
     }
 
     fn find_target() -> Result<()> {
@@ -67,7 +80,7 @@ mod bundle {
         let (profile, artifacts) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
         let status = Command::new(env::var("CARGO")?)
             .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", TARGET, "--profile", profile])
-            .args(["--no-default-features", "--features", "page"])
+            .args(["--no-default-features", "--features", "page", "--", "-Clink-arg=--emit-relocs"])
             .env("CARGO_TARGET_DIR", &folder)
             .env("CARGO_BUILD_BUILD_DIR", &folder)
             .env_remove("CARGO_ENCODED_RUSTFLAGS")
@@ -81,9 +94,14 @@ mod bundle {
 
     /// Every sheet in `style/`, in name order. Their rules don't depend on that order.
     fn styles() -> Result<String> {
-        let mut sheets = fs::read_dir("style")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        sheets.retain(|path| path.extension().is_some_and(|extension| extension == "css"));
-        sheets.sort();
-        sheets.iter().map(|path| Ok(fs::read_to_string(path)?)).collect()
+        files(Path::new("style"))?.iter().map(|path| Ok(fs::read_to_string(path)?)).collect()
+    }
+
+    /// In name order.
+    fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+        let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        files.retain(|path| path.extension().is_some_and(|it| it == "css" || it == "js" || it == "wasm"));
+        files.sort();
+        Ok(files)
     }
 }

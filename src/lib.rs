@@ -64,10 +64,14 @@ pub fn hydrate() {
     use leptos::prelude::*;
 
     console_error_panic_hook::set_once();
-    let data = |name| document().document_element().and_then(|html| html.get_attribute(name));
-    ui::Base::new(&data("data-base").unwrap_or_default()).adopt();
-    if let Some(Ok(conversation)) = data("data-conversation").map(protocol::ConversationId::try_from) {
+    let Some(root) = document().document_element() else { return };
+    ui::Base::new(&root.get_attribute("data-base").unwrap_or_default()).adopt();
+    let Some(Ok(conversation)) = root.get_attribute("data-conversation").map(protocol::ConversationId::try_from) else {
+        return;
+    };
+    js_sys::futures::spawn_local(async move {
+        ui::fetch_rendered(&root).await;
         let (_, page) = ui::Page::here();
         hydrate_body(move || view! { <ui::App conversation page /> });
-    }
+    });
 }

@@ -69,7 +69,10 @@ pub enum Body {
     /// `doubted` names the tools that ran in the turns left behind, and `fit` holds for the new branch.
     Branched { tip: Option<Seq>, beside: Option<Seq>, doubted: BTreeSet<String>, fit: Fit },
     /// A whole turn from an export, in which nothing is open.
-    TurnImported { turn: Box<Turn> },
+    TurnImported {
+        #[cfg_attr(feature = "page", serde(deserialize_with = "by_value"))]
+        turn: Box<Turn>,
+    },
     /// The conversation is renamed, pinned, archived or deleted.
     Filed { change: Filing },
     /// A request goes to the model. `prompt` and `tools` are the hashes under which those are stored.
@@ -319,4 +322,10 @@ impl CallStatus {
     pub fn is_waiting(self) -> bool {
         matches!(self, Self::AwaitingApproval | Self::AwaitingInput)
     }
+}
+
+/// The page reads a turn from a `Value` everywhere else, and a second reader would add 20 KB to it.
+#[cfg(feature = "page")]
+fn by_value<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Box<Turn>, D::Error> {
+    serde_json::from_value(Value::deserialize(source)?).map_err(serde::de::Error::custom)
 }

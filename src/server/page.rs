@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::extract::rejection::{FormRejection, PathRejection, QueryRejection};
 use axum::extract::{Path, Query, Request};
 use axum::http::request::Parts;
@@ -10,18 +10,20 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::get;
 use axum::{Form, Router};
+use futures::{StreamExt, stream};
 use leptos::config::get_config_from_str;
 use leptos::nonce::use_nonce;
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 
-use super::{Door, assets, post};
+use super::assets::SITE;
+use super::{Door, post};
 use crate::protocol::{ConversationId, Language, Problem, Seq};
-use crate::ui::{App, Base, Page, Refused, Theme};
+use crate::ui::{App, Base, Page, Refused, Rendered, Theme};
 
 pub(super) static OPTIONS: LazyLock<LeptosOptions> = LazyLock::new(|| {
     let mut options = get_config_from_str(include_str!("../../Leptos.toml")).expect("Leptos.toml is compiled in");
-    options.site_pkg_dir = format!("{}/{}", options.site_pkg_dir, assets::VERSION).into();
+    options.site_pkg_dir = format!("{}/{}", options.site_pkg_dir, SITE.version).into();
     options
 });
 
@@ -88,13 +90,27 @@ async fn render(door: Door, id: ConversationId, refused: Option<Refused>, reques
     let cookies = text(request.headers(), header::COOKIE);
     let theme = Theme::from_cookies(cookies);
     let language = Language::for_request(cookies, text(request.headers(), header::ACCEPT_LANGUAGE));
+    let (rendered, folder) = (Rendered::default(), base.join(&format!("/{}", OPTIONS.site_pkg_dir)));
+    let links = preloads(rendered.clone(), folder);
     let context = move || {
+        provide_context(rendered.clone());
         provide_context(door.clone());
         provide_context(base.clone());
         provide_context(language);
         refused.clone().into_iter().for_each(provide_context);
     };
-    leptos_axum::render_app_async_with_context(context, move || shell(id.clone(), page, theme, language))(request).await
+    let render = leptos_axum::render_app_async_with_context(context, move || shell(id.clone(), page, theme, language));
+    render(request).await.map(|page| Body::from_stream(page.into_data_stream().chain(stream::once(links))))
+}
+
+/// Ends the page, since only then is it known which of the deferred modules it has used.
+async fn preloads(rendered: Rendered, folder: String) -> Result<Bytes, axum::Error> {
+    let used = SITE.modules.iter().filter(|(module, _)| rendered.0.read_value().contains(module));
+    let link = |module, file| {
+        view! { <link rel="preload" r#as="fetch" crossorigin="" href=format!("{folder}/{file}.wasm") data-module=module /> }
+    };
+    let links = used.flat_map(|(module, files)| files.iter().map(move |file| link(*module, file).to_html()));
+    Ok(links.collect::<String>().into())
 }
 
 fn text(headers: &HeaderMap, name: HeaderName) -> &str {

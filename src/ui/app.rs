@@ -5,15 +5,14 @@ use leptos::prelude::*;
 
 use super::Page;
 use super::chat::ChatPane;
+use super::deferred::{INSPECTOR, MARKDOWN, MODELS, TOOLS};
+use super::erase::Erase;
 use super::icon::Icon;
-use super::inspector::InspectorPage;
 use super::keeping::{Options, Shelf, Toasts};
 use super::locale::t;
-use super::models::ModelsPage;
 use super::palette::Palette;
 use super::route::Router;
 use super::sidebar::Sidebar;
-use super::tools::ToolsPage;
 use super::viewer::Viewer;
 use crate::protocol::ConversationId;
 
@@ -37,18 +36,24 @@ pub fn App(
     let on_filed = Callback::new(move |()| shelf.changed.notify());
     Effect::new(move || {
         let back = window_event_listener(ev::popstate, move |_| router.arrive());
-        on_cleanup(|| back.remove());
+        // Whatever the person does next is likely to bring text that the server hasn't rendered.
+        let (pointed, typed) = (
+            window_event_listener(ev::pointerover, |_| _ = MARKDOWN.get()),
+            window_event_listener(ev::input, |_| _ = MARKDOWN.get()),
+        );
+        on_cleanup(|| [back, pointed, typed].into_iter().for_each(WindowListenerHandle::remove));
         super::focus::keep();
         let _ = document().document_element().map(|html| html.set_attribute("data-hydrated", ""));
     });
+    let chat = move |conversation, at| view! { <ChatPane conversation at on_turn on_filed /> }.erase();
     let content = move || {
         let conversation = router.conversation.get();
         match router.page.get() {
-            Page::Chat => view! { <ChatPane conversation on_turn on_filed /> }.into_any(),
-            Page::At(at) => view! { <ChatPane conversation at on_turn on_filed /> }.into_any(),
-            Page::Models => view! { <ModelsPage conversation router /> }.into_any(),
-            Page::Inspector(turn) => view! { <InspectorPage conversation turn router /> }.into_any(),
-            Page::Tools => view! { <ToolsPage conversation router /> }.into_any(),
+            Page::Chat => chat(conversation, None),
+            Page::At(at) => chat(conversation, Some(at)),
+            Page::Models => MODELS.view(move |page| page(conversation, router)),
+            Page::Inspector(turn) => INSPECTOR.view(move |page| page(conversation, turn, router)),
+            Page::Tools => TOOLS.view(move |page| page(conversation, router)),
         }
     };
 

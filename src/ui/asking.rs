@@ -4,15 +4,15 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::ComponentRenderer;
+use super::erase::Erase;
 use super::functions::{self, Refused};
 use super::live::Live;
 use super::plain::form_address;
 use super::scroll::Scroll;
 use crate::conversation::{Origin, Shown};
-use crate::protocol::{Action, Command, ComponentState, Faults, Payload, Problem};
+use crate::protocol::{Action, Command, Component, ComponentState, Faults, Payload, Problem};
 
-#[component]
-pub(super) fn Asking(live: Live, shown: Shown, state: Signal<ComponentState>) -> impl IntoView {
+pub(super) fn asking(live: Live, shown: Shown, state: Signal<ComponentState>) -> AnyView {
     let Shown { component, origin, .. } = shown;
     let (id, component_type) = (component.id.clone(), component.kind.type_name().to_owned());
     let refused = live.refused.read_value().clone().filter(|refused| refused.component.as_ref() == Some(&id));
@@ -55,4 +55,14 @@ pub(super) fn Asking(live: Live, shown: Shown, state: Signal<ComponentState>) ->
             <ComponentRenderer component state on_action busy faults post_to draft_key entered />
         </div>
     }
+    .erase()
+}
+
+/// A component that is a call's result, and takes no answer.
+pub(super) fn closed(component: Component) -> AnyView {
+    // Any tool may name this card, and a view trusts what it is given to be of a sane size.
+    let (is_sane, state) = (component.kind.check().is_ok(), ComponentState::Closed);
+    let card =
+        || view! { <div class="gb-own-card"><ComponentRenderer component state on_action={|_: Payload| ()} /></div> };
+    is_sane.then(card).erase()
 }

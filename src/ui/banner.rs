@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::erase::Erase;
 use super::icon::Icon;
 use super::locale::t;
 use super::viewer::sign_in_again;
@@ -9,9 +10,9 @@ use crate::protocol::Problem;
 
 pub(super) fn banner(problem: Problem) -> AnyView {
     let icon = if problem.status == 0 { icondata_lu::LuWifiOff } else { icondata_lu::LuCircleAlert };
-    view! { <div class="gb-banner" role="alert"><Icon icon /><span>{t(&problem.detail)}</span>{sign_in_again(&problem)}</div> }.into_any()
+    view! { <div class="gb-banner" role="alert"><Icon icon /><span>{t(&problem.detail)}</span>{sign_in_again(&problem)}</div> }.erase()
 }
 
 pub(super) fn loading() -> AnyView {
-    view! { <div class="gb-loading" role="status">{t("Loading…")}</div> }.into_any()
+    view! { <div class="gb-loading" role="status">{t("Loading…")}</div> }.erase()
 }

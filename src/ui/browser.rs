@@ -2,6 +2,7 @@
 
 use leptos::prelude::{Owner, document, window};
 use wasm_bindgen::JsCast;
+use web_sys::Element;
 
 /// What [`remember`] stored under `key`.
 pub(crate) fn recall(key: &str) -> Option<String> {
@@ -42,6 +43,12 @@ pub(super) fn copy(text: &str) -> impl Future<Output = bool> + use<> {
 /// Whether the view being built takes over the server's nodes. This one is for a component's body.
 pub(super) fn is_hydrating() -> bool {
     Owner::current_shared_context().is_some_and(|context| context.during_hydration())
+}
+
+/// The elements within `root` that match a selector.
+pub(super) fn find(root: &Element, selector: &str) -> Vec<Element> {
+    let Ok(found) = root.query_selector_all(selector) else { return Vec::new() };
+    (0..found.length()).filter_map(|index| found.get(index)).map(JsCast::unchecked_into).collect()
 }
 
 /// People may take turns at one browser, and each has their own drafts.

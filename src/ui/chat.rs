@@ -7,6 +7,7 @@ use super::announcer::Announcer;
 use super::banner::{banner, loading};
 use super::command::{command_button, command_form};
 use super::composer::Composer;
+use super::erase::{Erase, list};
 use super::feed;
 use super::functions::{self, Opening};
 use super::icon::Icon;
@@ -17,6 +18,7 @@ use super::queue::Queue;
 use super::scroll::Scroll;
 use super::streaming_text::typeset;
 use super::thread::{Thread, turn_id};
+use super::transport::preloaded;
 use super::tray::Tray;
 use super::viewer::sign_in_again;
 use super::welcome::Welcome;
@@ -28,7 +30,7 @@ pub(super) fn ChatPane(
     /// Which conversation. It is created by its first message.
     conversation: ConversationId,
     /// The turn to open at, instead of the end.
-    #[prop(optional)]
+    #[prop(optional_no_strip)]
     at: Option<Seq>,
     /// Called when it is renamed, pinned, archived or deleted.
     #[prop(optional)]
@@ -37,14 +39,9 @@ pub(super) fn ChatPane(
     #[prop(optional)]
     on_turn: Option<Callback<()>>,
 ) -> impl IntoView {
-    let opening = OnceResource::new(open(conversation.clone(), at));
-    view! {
-        <Suspense fallback=loading>
-            {Suspend::new(async move {
-                view! { <Branches conversation at first=opening.await calls=Calls { on_turn, on_filed } /> }
-            })}
-        </Suspense>
-    }
+    let opening = open(conversation.clone(), at);
+    let calls = Calls { on_turn, on_filed };
+    preloaded(opening, loading, move |first| view! { <Branches conversation at first calls /> }.erase())
 }
 
 async fn open(id: ConversationId, at: Option<Seq>) -> Result<Opening, Problem> {
@@ -88,11 +85,11 @@ fn Branches(
     Effect::new(move |_| failed.then(|| on_branch.run(at)));
     let opened = move |number| match opening.get_value() {
         Ok(opening) => {
-            view! { <Opened conversation=id.get_value() opening is_first={number == 1} calls on_branch /> }.into_any()
+            view! { <Opened conversation=id.get_value() opening is_first={number == 1} calls on_branch /> }.erase()
         }
-        Err(problem) => view! { <div class="gb-column">{banner(problem)}</div> }.into_any(),
+        Err(problem) => view! { <div class="gb-column">{banner(problem)}</div> }.erase(),
     };
-    view! { <For each=move || [number.get()] key=|number| *number children=opened /> }
+    list(move || [number.get()], |number| *number, opened)
 }
 
 #[component]
@@ -165,7 +162,7 @@ fn deleted(live: Live) -> AnyView {
             {command_button(t("Undo"), None, undo, move |undo| live.command(undo))}
         </p>
     }
-    .into_any()
+    .erase()
 }
 
 #[component]

@@ -3,6 +3,7 @@
 use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 
+use super::erase::Erase;
 use super::plain::form_address;
 use crate::protocol::{Command, ConversationId};
 
@@ -14,7 +15,7 @@ struct PostsThrough(String);
 pub(super) fn command_form(conversation: &ConversationId) -> AnyView {
     let id = format!("gb-commands-{conversation}");
     provide_context(PostsThrough(id.clone()));
-    view! { <form id=id method="post" action=form_address(conversation, None) hidden></form> }.into_any()
+    view! { <form id=id method="post" action=form_address(conversation, None) hidden></form> }.erase()
 }
 
 /// With a script, a click calls `press` with the command and posts nothing.
@@ -24,7 +25,7 @@ pub(super) fn command_button(
     command: Command,
     press: impl Fn(Command) + Send + 'static,
 ) -> AnyView {
-    button(content.into_any(), variant, command, Box::new(press))
+    button(content.erase(), variant, command, Box::new(press))
 }
 
 fn button(
@@ -39,5 +40,5 @@ fn button(
         press(command.clone());
     };
     view! { <button class="gb-button" data-variant=variant form=form name="command" value=json on:click=click>{content}</button> }
-        .into_any()
+        .erase()
 }

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use super::banner::banner;
 use super::base::Base;
 use super::chat::ChatPane;
+use super::erase::Erase;
 use super::route::Router;
 use crate::protocol::{ConversationId, Problem};
 
@@ -40,7 +41,7 @@ pub fn Chat(
     let own = base.clone();
     let pane = move || match ConversationId::try_from(conversation.clone()) {
         Ok(conversation) => {
-            view! { <ChatPane conversation on_turn=on_turn.unwrap_or_else(|| Callback::new(drop)) /> }.into_any()
+            view! { <ChatPane conversation on_turn=on_turn.unwrap_or_else(|| Callback::new(drop)) /> }.erase()
         }
         Err(error) => banner(Problem::new(422, format!("This chat can't open: {error}."))),
     };
@@ -54,14 +55,14 @@ pub fn Chat(
         let is_displaced = RwSignal::new(false);
         Effect::new(move |_| own.is_displaced().then(|| is_displaced.set(true)));
         let refusal = || banner(Problem::new(409, "This page has another agent's chat. It can have only one agent's."));
-        (move || if is_displaced.get() { refusal() } else { pane() }).into_any()
+        (move || if is_displaced.get() { refusal() } else { pane() }).erase()
     };
     view! {
         <div class="gb gb-embedded">
             <Provider value=base>{content()}</Provider>
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 /// Whether the page is another app's, in which nothing outside the chat is Glassbox's to change.

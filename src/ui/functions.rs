@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use leptos::prelude::*;
-use leptos::server_fn::codec::{ByteStream, JsonEncoding, Streaming};
+use leptos::server_fn::codec::{ByteStream, Streaming};
 use leptos::server_fn::error::{FromServerFnError, ServerFnErrorErr};
 use serde::{Deserialize, Serialize};
 
-use super::transport::Routed;
+use super::transport::{ByValue, Routed};
 use crate::conversation::{Conversation, Listing, Turn};
 use crate::inspection::{Exchange, Report, Side};
 use crate::protocol::{Accepted, Command, ConversationId, Hit, ModelListing, Problem, Seq, SourceListing, Starter};
@@ -145,7 +145,7 @@ pub(super) async fn feed(
 }
 
 impl FromServerFnError for Problem {
-    type Encoder = JsonEncoding;
+    type Encoder = ByValue;
 
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         match error {

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::erase::Erase;
 use super::locale::t;
 
 /// A decorative line icon, as large as the text around it.
@@ -25,5 +26,5 @@ pub(super) fn icon_button(
             <Icon icon />
         </button>
     }
-    .into_any()
+    .erase()
 }

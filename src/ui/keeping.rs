@@ -61,9 +61,9 @@ impl Shelf {
         self.say("Importing…");
         spawn_local(async move {
             let sent = async {
-                gloo_net::http::Request::post(&under_base("/api/import")).body(file)?.send().await?.text().await
+                gloo_net::http::Request::post(&under_base("/api/import")).body(file)?.send().await?.binary().await
             };
-            let answer: serde_json::Value = serde_json::from_str(&sent.await.unwrap_or_default()).unwrap_or_default();
+            let answer: serde_json::Value = serde_json::from_slice(&sent.await.unwrap_or_default()).unwrap_or_default();
             let Some(Ok(id)) = answer["sessionId"].as_str().map(|id| id.to_owned().try_into()) else {
                 let problem = serde_json::from_value::<Problem>(answer).map(|problem| problem.detail);
                 return self.say(

@@ -4,6 +4,8 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 
+use super::erase::Erase;
+
 #[wasm_bindgen]
 extern "C" {
     type Scrollable;
@@ -59,7 +61,7 @@ impl Listbox {
                 </li>
             }
         };
-        contents.enumerate().map(option).collect_view().into_any()
+        contents.enumerate().map(option).collect_view().erase()
     }
 
     fn option_id(self, index: usize) -> String {

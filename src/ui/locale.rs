@@ -5,14 +5,14 @@
 //! first such piece back as `{0}`, or translated in turn as `{0t}`.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use leptos::prelude::{document, location, use_context};
 
 use super::browser::{cookie, set_cookie};
+use super::deferred;
 use crate::protocol::Language;
 
-const TABLE: &str = include_str!("../../locales/zh.tsv");
 const COOKIE: &str = "glassbox_language";
 /// A longer text is some service's own, and stays as it is.
 const LONGEST: usize = 2000;
@@ -22,16 +22,15 @@ struct Table {
     patterns: Vec<(&'static str, &'static str)>,
 }
 
-static CHINESE: LazyLock<Table> = LazyLock::new(|| {
-    let (patterns, whole): (Vec<_>, _) = rows().partition(|(english, _)| english.contains("{}"));
-    Table { whole: whole.into_iter().collect(), patterns }
-});
-
 /// A text of Glassbox's own, in the page's language.
 pub(crate) fn t(english: impl AsRef<str>) -> String {
+    translated(english.as_ref())
+}
+
+fn translated(english: &str) -> String {
     match page_language() {
-        Language::English => english.as_ref().to_owned(),
-        Language::Chinese => chinese(english.as_ref()),
+        Language::English => english.to_owned(),
+        Language::Chinese => chinese(english),
     }
 }
 
@@ -69,12 +68,23 @@ fn of_tag(tag: &str) -> Option<Language> {
     }
 }
 
-fn rows() -> impl Iterator<Item = (&'static str, &'static str)> {
-    TABLE.lines().filter_map(|line| line.split_once('\t'))
+fn table() -> &'static Table {
+    static TABLE: OnceLock<Table> = OnceLock::new();
+    // Asked for each time, since that is how the server learns that a page needs it.
+    let tsv = deferred::CHINESE.get().unwrap_or_default();
+    TABLE.get_or_init(|| {
+        let (patterns, whole): (Vec<_>, _) = rows(tsv).partition(|(english, _)| english.contains("{}"));
+        Table { whole: whole.into_iter().collect(), patterns }
+    })
+}
+
+fn rows(tsv: &str) -> impl Iterator<Item = (&str, &str)> {
+    tsv.lines().filter_map(|line| line.split_once('\t'))
 }
 
 fn chinese(text: &str) -> String {
-    if let Some(whole) = CHINESE.whole.get(text) {
+    let table = table();
+    if let Some(whole) = table.whole.get(text) {
         return (*whole).to_owned();
     }
     if text.len() > LONGEST {
@@ -82,14 +92,14 @@ fn chinese(text: &str) -> String {
     }
     // Messages are often put together from sentences.
     let first = text.split_inclusive(". ").next().unwrap_or_default();
-    if let Some(known) = CHINESE.whole.get(first.trim_end()) {
+    if let Some(known) = table.whole.get(first.trim_end()) {
         return format!("{known}{}", chinese(&text[first.len()..]));
     }
     // A pattern of one sentence fits no more than one, unless its last piece is a text of ours.
     let is_short = |(english, chinese): &&(&str, &str)| {
         english.ends_with("{}.") && !english.contains(". ") && !chinese.ends_with("t}。")
     };
-    let mut patterns = CHINESE.patterns.iter().filter(|row| first.len() == text.len() || !is_short(row));
+    let mut patterns = table.patterns.iter().filter(|row| first.len() == text.len() || !is_short(row));
     let filled = patterns.find_map(|(english, chinese)| Some(fill(chinese, &pieces(english, text)?)));
     filled.unwrap_or_else(|| {
         if first.len() < text.len() {
@@ -169,7 +179,9 @@ mod tests {
         let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).into_iter().map(Result::unwrap);
         let source: String = files.filter_map(|file| std::fs::read_to_string(file.path()).ok()).collect();
         let source = regex::Regex::new(r"\\\n\s*").unwrap().replace_all(&source, "").replace("\\\"", "\"");
-        let unused = rows().map(|row| row.0).filter(|english| !english.split("{}").all(|piece| source.contains(piece)));
+        let unused = rows(deferred::CHINESE.get().unwrap())
+            .map(|row| row.0)
+            .filter(|english| !english.split("{}").all(|piece| source.contains(piece)));
         assert_eq!(unused.collect::<Vec<_>>(), [""; 0], "no longer in the source");
         let literal = regex::Regex::new(r#"\bt\(\s*"([^"]+)""#).unwrap();
         let missing =

@@ -29,7 +29,9 @@ mod chat;
 mod command;
 mod components;
 mod composer;
+mod deferred;
 mod embedded;
+mod erase;
 mod errand;
 mod feed;
 mod focus;
@@ -76,6 +78,10 @@ pub(crate) use base::Base;
 pub use base::file_address;
 pub use call::{ImageGenerationCard, ImageShape, ToolCallCard};
 pub use components::*;
+#[cfg(feature = "bundle")]
+pub(crate) use deferred::Rendered;
+#[cfg(feature = "page")]
+pub(crate) use deferred::fetch_rendered;
 pub use embedded::Chat;
 #[cfg(feature = "ssr")]
 pub(crate) use functions::Refused;

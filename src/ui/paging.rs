@@ -4,6 +4,7 @@ use leptos::ev::MouseEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::deferred::MARKDOWN;
 use super::functions;
 use super::live::Live;
 use super::locale::t;
@@ -40,7 +41,8 @@ pub(super) fn Beyond(live: Live, scroll: Scroll, edge: Edge) -> impl IntoView {
         });
         Some(())
     };
-    Effect::new(move |_| (scroll.nearing.get() == Some(edge)).then(load));
+    // Texts that came before their renderer would change their height after the scroll had been held.
+    Effect::new(move |_| (scroll.nearing.get() == Some(edge) && MARKDOWN.get().is_some()).then(load));
     let click = move |click: MouseEvent| {
         click.prevent_default();
         load();

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::composer::takes_enter;
+use super::erase::Erase;
 use super::icon::Icon;
 use super::keeping::Shelf;
 use super::listbox::Listbox;
@@ -120,9 +121,9 @@ pub(super) fn Palette(shelf: Shelf, dialog: NodeRef<Dialog>) -> impl IntoView {
 
 fn entry_view(entry: Entry) -> AnyView {
     match entry {
-        Entry::Verb(label, icon, _) => view! { <Icon icon /><span>{t(label)}</span> }.into_any(),
+        Entry::Verb(label, icon, _) => view! { <Icon icon /><span>{t(label)}</span> }.erase(),
         Entry::Hit(Hit { title, excerpt: [before, found, after], .. }) => {
-            view! { <Icon icon=lu::LuMessageSquare /><span>{title}<small>{before}<mark>{found}</mark>{after}</small></span> }.into_any()
+            view! { <Icon icon=lu::LuMessageSquare /><span>{title}<small>{before}<mark>{found}</mark>{after}</small></span> }.erase()
         }
     }
 }

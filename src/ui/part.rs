@@ -5,19 +5,20 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::asking::Asking;
-use super::call::{duration, json};
+use super::call::duration;
+use super::deferred::{CALL, COMPONENT, JSON};
+use super::erase::Erase;
 use super::fold::Fold;
 use super::icon::Icon;
 use super::live::{Live, LivePart, LiveProse};
 use super::locale::t;
-use super::{ComponentSkeleton, ReasoningBubble, StreamingText, ToolCallCard, errand, tray};
+use super::{ComponentSkeleton, ReasoningBubble, StreamingText, errand};
 use crate::conversation::{Call, Fitted, Notice, Stage};
-use crate::protocol::{CallStatus, Command, FitChange, StageStatus};
+use crate::protocol::{CallStatus, FitChange, StageStatus};
 
 pub(super) fn part_view(live: Live, part: LivePart) -> AnyView {
     match part {
-        LivePart::Unseen => ().into_any(),
+        LivePart::Unseen => ().erase(),
         LivePart::Text(LiveProse { text, open, abandoned, .. }) => {
             let abandoned = RwSignal::from(abandoned);
             let mark = || view! { <p class="gb-abandoned">{t("This attempt broke off or was replaced. The model won't see it.")}</p> };
@@ -27,14 +28,14 @@ pub(super) fn part_view(live: Live, part: LivePart) -> AnyView {
                     {move || abandoned.get().then(mark)}
                 </div>
             }
-            .into_any()
+            .erase()
         }
         LivePart::Reasoning(LiveProse { text, open, took_ms, abandoned }) => {
-            view! { <ReasoningBubble text streaming=open took_ms abandoned /> }.into_any()
+            view! { <ReasoningBubble text streaming=open took_ms abandoned /> }.erase()
         }
         LivePart::Call(call) if call.read_untracked().is_ui() => components_call(live, call.into()),
         LivePart::Call(call) => card(live, call.into()),
-        LivePart::Component(shown, state) => view! { <Asking live shown state=state.into() /> }.into_any(),
+        LivePart::Component(shown, state) => COMPONENT.view(move |view| view(live, shown, state.into())),
         LivePart::Stage(stage, status) => stage_view(stage, status.into()),
         LivePart::Fitted(fitted) => fitted_view(fitted),
         LivePart::Notice(Notice { message, retry: None }) => note(icondata_lu::LuInfo, message),
@@ -54,7 +55,7 @@ pub(super) fn note(icon: icondata_core::Icon, text: String) -> AnyView {
             {t(text)}
         </p>
     }
-    .into_any()
+    .erase()
 }
 
 /// The state that an AG-UI agent shares.
@@ -64,40 +65,31 @@ pub(super) fn state_view(state: RwSignal<Option<Arc<Value>>>, is_newest: Memo<bo
         let line =
             view! { <span class="gb-step-mark"><Icon icon=icondata_lu::LuBraces /></span>{t("The agent's state")} };
         view! {
-            <Fold class="gb-step gb-reasoning gb-state" open=is_newest summary=line.into_any()>
-                <div class="gb-call-body">{move || state.get().map(json::tree)}</div>
+            <Fold class="gb-step gb-reasoning gb-state" open=is_newest summary=line.erase()>
+                <div class="gb-call-body">{move || state.get().map(|state| JSON.view(|tree| tree(state)))}</div>
             </Fold>
         }
-        .into_any()
+        .erase()
     };
     move || has_state.get().then(fold)
 }
 
 fn card(live: Live, call: Signal<Call>) -> AnyView {
-    let id = call.read_untracked().id.clone();
     if call.read_untracked().in_browser {
         errand::attend(live, call);
     }
-    let on_command = Callback::new(move |command| {
-        if matches!(command, Command::BackgroundCall { .. }) {
-            tray::ask_to_notify(|| ());
-        }
-        live.command(command);
-    });
-    let can_retry = Signal::derive(move || live.retriable.read().contains(&id));
-    let can_background = Signal::derive(move || !live.in_flow.get());
-    view! { <ToolCallCard call on_command can_retry can_background /> }.into_any()
+    CALL.view(move |card| card(live, call))
 }
 
 /// The components stand in the call's place, so it shows only while they are written or if they were refused.
 fn components_call(live: Live, call: Signal<Call>) -> AnyView {
     let status = Memo::new(move |_| call.read().status);
     (move || match status.get() {
-        CallStatus::Pending => view! { <ComponentSkeleton /> }.into_any(),
+        CallStatus::Pending => view! { <ComponentSkeleton /> }.erase(),
         CallStatus::Error => card(live, call),
-        _ => ().into_any(),
+        _ => ().erase(),
     })
-    .into_any()
+    .erase()
 }
 
 fn stage_view(Stage { name, step, total_steps, .. }: Stage, status: Signal<StageStatus>) -> AnyView {
@@ -114,7 +106,7 @@ fn stage_view(Stage { name, step, total_steps, .. }: Stage, status: Signal<Stage
             <span class="gb-call-status" class:gb-unseen=move || status.get() == StageStatus::Completed>{move || t(look().1)}</span>
         </p>
     }
-    .into_any()
+    .erase()
 }
 
 fn fitted_view(Fitted { change, summary }: Fitted) -> AnyView {
@@ -130,9 +122,9 @@ fn fitted_view(Fitted { change, summary }: Fitted) -> AnyView {
         FitChange::Summarised => {
             let line = view! { <span class="gb-step-mark"><Icon icon /></span>{t("Older turns summarised, to fit the window")} };
             view! {
-                <Fold class="gb-step gb-reasoning" summary=line.into_any()><StreamingText text=summary.clone() /></Fold>
+                <Fold class="gb-step gb-reasoning" summary=line.erase()><StreamingText text=summary.clone() /></Fold>
             }
-            .into_any()
+            .erase()
         }
     }
 }

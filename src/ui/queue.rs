@@ -7,6 +7,7 @@ use leptos::task::spawn_local;
 use super::attachments::attachment_list;
 use super::command::command_button;
 use super::composer::takes_enter;
+use super::erase::{Erase, list};
 use super::functions;
 use super::icon::Icon;
 use super::live::Live;
@@ -28,11 +29,10 @@ pub(super) fn Queue(live: Live) -> impl IntoView {
             .cloned()
             .collect::<Vec<_>>()
     };
+    let key = |queued: &Queued| (queued.run_id.clone(), queued.content.clone(), queued.held);
     view! {
         <ul class="gb-queue" aria-label=t("Queued messages")>
-            <For each=rows key=|queued| (queued.run_id.clone(), queued.content.clone(), queued.held) let:queued>
-                <Row live queued editing />
-            </For>
+            {list(rows, key, move |queued| view! { <Row live queued editing /> }.erase())}
             {move || editing.get().map(|queued| view! { <Editor live queued editing /> })}
         </ul>
     }

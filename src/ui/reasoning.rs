@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::StreamingText;
 use super::call::duration;
+use super::erase::Erase;
 use super::fold::Fold;
 use super::icon::Icon;
 use super::locale::t;
@@ -37,7 +38,7 @@ pub fn ReasoningBubble(
         <span>{move || t(title())}</span>
     };
     view! {
-        <Fold class="gb-step gb-reasoning" open=streaming summary=summary.into_any()>
+        <Fold class="gb-step gb-reasoning" open=streaming summary=summary.erase()>
             <StreamingText text streaming />
         </Fold>
     }

@@ -4,6 +4,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::erase::Erase;
 use super::functions;
 use super::listbox::Listbox;
 use super::live::Live;
@@ -71,9 +72,8 @@ impl Shortcuts {
 #[component]
 pub(super) fn ShortcutList(shortcuts: Shortcuts, on_choose: Callback<()>) -> impl IntoView {
     let Shortcuts { matching, list, .. } = shortcuts;
-    let content = |ToolListing { name, description, .. }| {
-        view! { <code>"/" {name}</code><span>{t(description)}</span> }.into_any()
-    };
+    let content =
+        |ToolListing { name, description, .. }| view! { <code>"/" {name}</code><span>{t(description)}</span> }.erase();
     view! {
         // A press here must not take the focus from the composer.
         <ul id=list.id class="gb-shortcuts" role="listbox" aria-label=t("Tools") hidden=move || matching.read().is_empty()

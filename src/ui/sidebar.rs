@@ -7,10 +7,12 @@ use leptos::task::spawn_local;
 
 use super::Page;
 use super::base::under_base;
-use super::functions::{LIST_PAGE, list};
+use super::erase::{Erase, list};
+use super::functions::{self, LIST_PAGE};
 use super::icon::{Icon, icon_button};
 use super::keeping::Shelf;
 use super::locale::t;
+use super::transport::preloaded;
 use super::viewer::{is_administrator, signed_in_as};
 use crate::conversation::Listing;
 
@@ -35,7 +37,7 @@ pub(super) fn Sidebar(shelf: Shelf, palette: NodeRef<Dialog>) -> impl IntoView {
             </a>
         }
     };
-    let first_page = OnceResource::new(list(false, None));
+    let listings = move |first: Result<_, _>| view! { <Listings first=first.unwrap_or_default() shelf open /> }.erase();
     view! {
         <nav id="gb-sidebar" class="gb-sidebar" popover="auto" aria-label=t("Conversations") node_ref=drawer>
             <div class="gb-brand">
@@ -52,11 +54,7 @@ pub(super) fn Sidebar(shelf: Shelf, palette: NodeRef<Dialog>) -> impl IntoView {
             </button>
             {link(Page::Tools, icondata_lu::LuWrench, "Tools")}
             {is_administrator().then(|| link(Page::Models, icondata_lu::LuCpu, "Models"))}
-            <Suspense>
-                {Suspend::new(async move {
-                    view! { <Listings first=first_page.await.unwrap_or_default() shelf open /> }
-                })}
-            </Suspense>
+            {preloaded(functions::list(false, None), || ().erase(), listings)}
             <div class="gb-sidebar-foot">
                 <button class="gb-nav-link" aria-pressed=move || shelf.archive.get().to_string() on:click=move |_| shelf.archive.update(|shown| *shown = !*shown)>
                     <Icon icon=icondata_lu::LuArchive />
@@ -86,7 +84,7 @@ fn Listings(first: Vec<Listing>, shelf: Shelf, open: Callback<(MouseEvent, Strin
         spawn_local(async move {
             let (mut all, mut is_full) = (Vec::<Listing>::new(), true);
             while is_full && all.len() < pages * LIST_PAGE as usize {
-                let Ok(page) = list(archive, all.last().cloned()).await else { return };
+                let Ok(page) = functions::list(archive, all.last().cloned()).await else { return };
                 is_full = page.len() == LIST_PAGE as usize;
                 all.extend(page);
             }
@@ -123,13 +121,12 @@ fn Listings(first: Vec<Listing>, shelf: Shelf, open: Callback<(MouseEvent, Strin
                 {icon_button("Options", icondata_lu::LuEllipsis, move || shelf.chosen.set(Some(listing.clone())))}
             </li>
         }
+        .erase()
     };
     view! {
         <div class="gb-listings">
             <p hidden=move || !shelf.archive.get()>{move || t(if listings.read().is_empty() { "Nothing is archived. A conversation's options put it here." } else { "Archived" })}</p>
-            <ul>
-                <For each=move || listings.get() key=|listing| (listing.id.clone(), listing.title.clone(), listing.pinned) children=link />
-            </ul>
+            <ul>{list(move || listings.get(), |listing| (listing.id.clone(), listing.title.clone(), listing.pinned), link)}</ul>
             <button
                 class="gb-button"
                 data-variant="ghost"

@@ -5,12 +5,12 @@ use leptos::prelude::*;
 use super::ThinkingIndicator;
 use super::attachments::attachment_list;
 use super::command::command_button;
+use super::erase::{Erase, list};
 use super::icon::Icon;
 use super::live::{Live, LiveTurn};
 use super::locale::t;
 use super::paging::{Beyond, MOST_SHOWN};
-use super::part::state_view;
-use super::part::{note, part_view};
+use super::part::{note, part_view, state_view};
 use super::scroll::{Edge, Scroll};
 use super::turn_actions::{Said, TurnActions};
 use crate::conversation::{Ending, Input};
@@ -24,11 +24,10 @@ pub(super) fn Thread(live: Live, scroll: Scroll, marked: Option<Seq>) -> impl In
             live.turns.write().drain(..excess);
         }
     });
+    let turn = move |turn: LiveTurn| view! { <TurnView live is_marked={marked == Some(turn.id)} turn /> }.erase();
     view! {
         <Beyond live scroll edge=Edge::Start />
-        <For each=move || live.turns.get() key=|turn| turn.id let:turn>
-            <TurnView live is_marked={marked == Some(turn.id)} turn />
-        </For>
+        {list(move || live.turns.get(), |turn| turn.id, turn)}
         <Beyond live scroll edge=Edge::End />
         <ThinkingIndicator activity=live.activity />
     }
@@ -39,16 +38,13 @@ pub(super) fn TurnView(live: Live, is_marked: bool, turn: LiveTurn) -> impl Into
     let LiveTurn { id, input, parts, state, ending, .. } = turn.clone();
     let (parts, ending) = (RwSignal::from(parts), RwSignal::from(ending));
     let is_newest = Memo::new(move |_| live.newest.get() == Some(id));
+    let part = move |index: usize| part_view(live, parts.read_untracked()[index].clone());
     let said = view! { <Said live turn=turn.clone()>{input_view(Input::clone(&input))}</Said> };
     view! {
         <article class="gb-turn" id=turn_id(id) data-marked=is_marked>
             {attachment_list(&turn.attachments)}
             {said}
-            <For
-                each=move || 0..parts.read().len()
-                key=|index| *index
-                children=move |index| part_view(live, parts.read_untracked()[index].clone())
-            />
+            {list(move || 0..parts.read().len(), |index| *index, part)}
             {state_view(state.into(), is_newest)}
             {move || ending.get().map(|ending| ending_view(live, ending, is_newest.get()))}
             {move || ending.read().is_some().then(|| view! { <TurnActions live turn=turn.clone() /> })}
@@ -62,13 +58,13 @@ pub(super) fn turn_id(turn: Seq) -> String {
 
 fn input_view(input: Input) -> AnyView {
     match input {
-        Input::Message(message) if message.is_empty() => ().into_any(),
-        Input::Message(message) => view! { <p class="gb-said">{message}</p> }.into_any(),
+        Input::Message(message) if message.is_empty() => ().erase(),
+        Input::Message(message) => view! { <p class="gb-said">{message}</p> }.erase(),
         Input::Action { action, summary } => {
             // Other summaries are a component's own labels.
             let is_ours = matches!(action.payload, Payload::Submit { .. } | Payload::Cancel | Payload::Confirm { .. });
             let summary = if is_ours { t(summary) } else { summary };
-            view! { <p class="gb-said gb-acted"><Icon icon=icondata_lu::LuMousePointerClick />{summary}</p> }.into_any()
+            view! { <p class="gb-said gb-acted"><Icon icon=icondata_lu::LuMousePointerClick />{summary}</p> }.erase()
         }
         Input::Outcome { title, .. } => note(icondata_lu::LuBell, format!("Back from the background: {title}")),
     }
@@ -81,11 +77,11 @@ fn ending_view(live: Live, Ending { status, error, resumable }: Ending, is_newes
     });
     let message = match status {
         RunStatus::Completed | RunStatus::Waiting => {
-            return resume.map(|resume| view! { <p class="gb-resume">{resume}</p> }).into_any();
+            return resume.map(|resume| view! { <p class="gb-resume">{resume}</p> }).erase();
         }
         RunStatus::Cancelled => {
             let resume = resume.map(|resume| view! { <p class="gb-resume">{resume}</p> });
-            return (note(icondata_lu::LuCircleStop, "Stopped".into()), resume).into_any();
+            return (note(icondata_lu::LuCircleStop, "Stopped".into()), resume).erase();
         }
         RunStatus::Failed => error.unwrap_or_default(),
         RunStatus::Interrupted => {
@@ -99,5 +95,5 @@ fn ending_view(live: Live, Ending { status, error, resumable }: Ending, is_newes
             {resume}
         </p>
     }
-    .into_any()
+    .erase()
 }

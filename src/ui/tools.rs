@@ -6,10 +6,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::banner::{banner, loading};
+use super::erase::{Erase, list};
 use super::functions::{self, Toolbox};
 use super::icon::Icon;
 use super::locale::t;
 use super::route::{Back, Router};
+use super::transport::preloaded;
 use crate::protocol::{Command, ConversationId, Health, HealthState, Problem, SourceListing, ToolListing};
 
 const REFRESH: Duration = Duration::from_secs(2);
@@ -23,9 +25,8 @@ struct Switches {
     asked: StoredValue<u64>,
 }
 
-#[component]
-pub(super) fn ToolsPage(conversation: ConversationId, router: Router) -> impl IntoView {
-    let first = OnceResource::new(functions::toolbox(conversation.clone()));
+pub(super) fn page(conversation: ConversationId, router: Router) -> AnyView {
+    let first = functions::toolbox(conversation.clone());
     let id = conversation.clone();
     view! {
         <div class="gb-scroll">
@@ -33,10 +34,11 @@ pub(super) fn ToolsPage(conversation: ConversationId, router: Router) -> impl In
                 <Back conversation=id router />
                 <h1>{t("Tools")}</h1>
                 <p>{t("The switches hold for this conversation alone.")}</p>
-                <Suspense fallback=loading>{Suspend::new(async move { view! { <Sources conversation first=first.await /> } })}</Suspense>
+                {preloaded(first, loading, |first| view! { <Sources conversation first /> }.erase())}
             </section>
         </div>
     }
+    .erase()
 }
 
 #[component]
@@ -54,9 +56,7 @@ fn Sources(conversation: ConversationId, first: Result<Toolbox, Problem>) -> imp
     let names = move || switches.toolbox.read().sources.iter().map(|source| source.name.clone()).collect::<Vec<_>>();
     view! {
         {move || switches.trouble.get().map(banner)}
-        <For each=names key=String::clone let:name>
-            <Source name switches />
-        </For>
+        {list(names, String::clone, move |name| view! { <Source name switches /> }.erase())}
     }
 }
 
@@ -67,15 +67,12 @@ fn Source(name: String, switches: Switches) -> impl IntoView {
         Memo::new(move |_| switches.toolbox.read().sources.iter().find(|source| source.name == name).cloned());
     let health = Memo::new(move |_| source.read().as_ref().map(|source| source.health.clone()).unwrap_or_default());
     let tools = move || source.get().map(|source| source.tools).unwrap_or_default();
+    let key = |tool: &ToolListing| (tool.id.clone(), tool.name.clone(), tool.description.clone());
     view! {
         <section class="gb-source">
             <h2>{t(title)} {move || health_mark(health.read().state)}</h2>
             {move || health_notes(health.get())}
-            <ul>
-                <For each=tools key=|tool| (tool.id.clone(), tool.name.clone(), tool.description.clone()) let:tool>
-                    <Switch tool switches />
-                </For>
-            </ul>
+            <ul>{list(tools, key, move |tool| view! { <Switch tool switches /> }.erase())}</ul>
         </section>
     }
 }
@@ -86,7 +83,7 @@ pub(super) fn health_mark(state: HealthState) -> AnyView {
         HealthState::Ready => ("Ready", icondata_lu::LuCircleCheck),
         HealthState::Down => ("Down", icondata_lu::LuCircleX),
     };
-    view! { <span class="gb-health" data-state=label.to_lowercase()><Icon icon />{t(label)}</span> }.into_any()
+    view! { <span class="gb-health" data-state=label.to_lowercase()><Icon icon />{t(label)}</span> }.erase()
 }
 
 pub(super) fn health_notes(Health { detail, progress, last_error, problems, .. }: Health) -> AnyView {
@@ -96,7 +93,7 @@ pub(super) fn health_notes(Health { detail, progress, last_error, problems, .. }
         {last_error.map(|error| view! { <p data-tone="danger">{t("Last error: ")} {t(error)}</p> })}
         {problems.into_iter().map(|problem| view! { <p data-tone="warning">{t(problem)}</p> }).collect_view()}
     }
-    .into_any()
+    .erase()
 }
 
 #[component]

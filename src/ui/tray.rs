@@ -6,6 +6,7 @@ use wasm_bindgen::closure::Closure;
 use web_sys::{Notification, NotificationOptions, NotificationPermission};
 
 use super::call::status_label;
+use super::erase::{Erase, list};
 use super::live::Live;
 use super::locale::t;
 use crate::conversation::Call;
@@ -25,23 +26,21 @@ pub(super) fn Tray(live: Live) -> impl IntoView {
     let may_ask = RwSignal::new(false);
     let look = move || _ = may_ask.try_set(permission() == Some(NotificationPermission::Default));
     Effect::watch(move || calls.track(), move |(), _, _| look(), true);
-    view! {
-        <ul class="gb-queue gb-tray" aria-label=t("In the background")>
-            <For each=move || calls.get() key=CallId::clone let:id>
-                {view! {
-                    <li>
-                        <Row live id=id.clone() />
-                        <button class="gb-button" data-variant="ghost" hidden=move || !may_ask.get() on:click=move |_| ask_to_notify(look)>
-                            {t("Notify me")}
-                        </button>
-                        <button class="gb-button" on:click=move |_| live.command(Command::CancelCall { call_id: id.clone() })>
-                            {t("Cancel")}
-                        </button>
-                    </li>
-                }}
-            </For>
-        </ul>
-    }
+    let item = move |id: CallId| {
+        view! {
+            <li>
+                <Row live id=id.clone() />
+                <button class="gb-button" data-variant="ghost" hidden=move || !may_ask.get() on:click=move |_| ask_to_notify(look)>
+                    {t("Notify me")}
+                </button>
+                <button class="gb-button" on:click=move |_| live.command(Command::CancelCall { call_id: id.clone() })>
+                    {t("Cancel")}
+                </button>
+            </li>
+        }
+        .erase()
+    };
+    view! { <ul class="gb-queue gb-tray" aria-label=t("In the background")>{list(move || calls.get(), CallId::clone, item)}</ul> }
 }
 
 #[component]

@@ -9,6 +9,7 @@ use leptos::task::spawn_local;
 
 use super::browser;
 use super::composer::takes_enter;
+use super::erase::Erase;
 use super::icon::{Icon, icon_button};
 use super::inspector;
 use super::live::{Live, LiveTurn};
@@ -93,7 +94,7 @@ fn versions(live: Live, parent: Option<Seq>, id: Seq) -> Option<AnyView> {
             {step("Next version", icondata_lu::LuChevronRight, all.get(place + 1))}
         </span>
     };
-    Some(versions.into_any())
+    Some(versions.erase())
 }
 
 fn copy_button(label: &'static str, text: impl Fn() -> String + Send + 'static) -> AnyView {
@@ -110,5 +111,5 @@ fn copy_button(label: &'static str, text: impl Fn() -> String + Send + 'static) 
             {move || view! { <Icon icon=if copied.get() { icondata_lu::LuCheck } else { icondata_lu::LuCopy } /> }}
         </button>
     }
-    .into_any()
+    .erase()
 }

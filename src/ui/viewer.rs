@@ -4,8 +4,10 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::base::under_base;
+use super::erase::Erase;
 use super::icon::Icon;
 use super::locale::t;
+use super::transport::ByValue;
 use crate::protocol::Problem;
 
 /// It decides only what is shown. The server checks each request for itself.
@@ -25,7 +27,7 @@ impl Viewer {
         let of_request = || super::functions::server::door().map(|door| door.viewer()).unwrap_or_default();
         #[cfg(not(feature = "ssr"))]
         let of_request = Self::default;
-        provide_context(SharedValue::new(of_request).into_inner());
+        provide_context(SharedValue::<_, ByValue>::new_with_encoding(of_request).into_inner());
     }
 }
 
@@ -48,5 +50,5 @@ pub(super) fn signed_in_as() -> Option<impl IntoView> {
 
 /// Loads this page again, which leads through whichever sign-in the server has, and back. Drafts are in the browser.
 pub(super) fn sign_in_again(problem: &Problem) -> Option<AnyView> {
-    (problem.status == 401).then(|| view! { <a class="gb-button" href="" rel="external">{t("Sign in")}</a> }.into_any())
+    (problem.status == 401).then(|| view! { <a class="gb-button" href="" rel="external">{t("Sign in")}</a> }.erase())
 }

@@ -7,6 +7,7 @@ use super::upload::{Picked, upload};
 use crate::protocol::{Attachment, MAX_ATTACHMENTS, MAX_UPLOAD, Problem};
 use crate::ui::browser::{recall, remember};
 use crate::ui::live::Live;
+use crate::ui::transport;
 
 #[derive(Clone, Copy)]
 pub(in crate::ui) struct Draft {
@@ -22,7 +23,7 @@ pub(in crate::ui) struct Draft {
 pub(super) struct Upload {
     pub(super) number: u32,
     pub(super) name: String,
-    pub(super) share: f64,
+    pub(super) percent: u8,
 }
 
 impl Draft {
@@ -31,7 +32,7 @@ impl Draft {
             Self { live, key, files: RwSignal::default(), uploads: RwSignal::default(), started: StoredValue::new(0) };
         Effect::new(move |_| {
             let kept = recall(&format!("{}:files", key.run(())))?;
-            draft.files.try_set(serde_json::from_str(&kept).ok()?)
+            draft.files.try_set(transport::read(kept.as_bytes()).ok()?)
         });
         draft
     }
@@ -87,10 +88,10 @@ impl Draft {
     fn start(self, file: Picked) {
         let (number, id) = (self.started.get_value(), self.live.id.get_value());
         self.started.set_value(number + 1);
-        self.uploads.write().push(Upload { number, name: file.name(), share: 0.0 });
+        self.uploads.write().push(Upload { number, name: file.name(), percent: 0 });
         let progress = move |share: f64| {
             let set = |uploads: &mut Vec<Upload>| {
-                uploads.iter_mut().find(|it| it.number == number).map(|upload| upload.share = share)
+                uploads.iter_mut().find(|it| it.number == number).map(|upload| upload.percent = (share * 100.0) as u8)
             };
             self.uploads.try_update(set).flatten().is_some()
         };

@@ -12,6 +12,7 @@ pub(super) use self::draft::Draft;
 use self::draft::Upload;
 use self::upload::{Source, Transfer};
 use super::embedded::is_embedded;
+use super::erase::{Erase, list};
 use super::file_address;
 use super::icon::Icon;
 use super::locale::t;
@@ -23,8 +24,7 @@ const LIMITS: &str = "Up to 10 files: images of 5 MB, PDFs of 20 MB, and text of
 /// The files of a message that was sent or queued.
 pub(super) fn attachment_list(attachments: &[Attachment]) -> Option<AnyView> {
     let items = attachments.iter().map(|attachment| view! { <li>{link(attachment)}</li> }).collect_view();
-    (!attachments.is_empty())
-        .then(|| view! { <ul class="gb-files" aria-label=t("Attachments")>{items}</ul> }.into_any())
+    (!attachments.is_empty()).then(|| view! { <ul class="gb-files" aria-label=t("Attachments")>{items}</ul> }.erase())
 }
 
 /// The files of the message being written. It takes those dropped anywhere on the page, or on an embedded chat.
@@ -34,12 +34,12 @@ pub(super) fn DraftFiles(
     /// Why the model can't take the draft's images, if it can't.
     objection: Signal<Option<String>>,
 ) -> impl IntoView {
-    let (dragging, list) = (RwSignal::new(false), NodeRef::<Div>::new());
+    let (dragging, root) = (RwSignal::new(false), NodeRef::<Div>::new());
     Effect::new(move |_| {
         let is_embedded = is_embedded();
         let files = move |event: &DragEvent| {
             if is_embedded {
-                let chat = list.get_untracked()?.closest(".gb-chat").ok()??;
+                let chat = root.get_untracked()?.closest(".gb-chat").ok()??;
                 chat.contains(event.target()?.dyn_ref()).then_some(())?;
             }
             let source = event.unchecked_ref::<Transfer>().dragged().filter(|source| source.has("Files"));
@@ -68,14 +68,14 @@ pub(super) fn DraftFiles(
                 </button>
             </li>
         }
-        .into_any()
+        .erase()
     };
     let stored = move |file: Attachment| item(&file.name.clone(), link(&file), Box::new(move || draft.remove(&file)));
     let uploading = move || {
-        let each = |Upload { number, name, share }: Upload| {
+        let each = |Upload { number, name, percent }: Upload| {
             let (text, label) = (name.clone(), t(format!("Uploading {name}")));
-            let bar = view! { <span class="gb-file"><span>{text}</span><progress class="gb-progress" aria-label=label value=share.to_string()></progress></span> };
-            item(&name, bar.into_any(), Box::new(move || _ = draft.end(number)))
+            let bar = view! { <span class="gb-file"><span>{text}</span><progress class="gb-progress" aria-label=label max="100" value=percent></progress></span> };
+            item(&name, bar.erase(), Box::new(move || _ = draft.end(number)))
         };
         draft.uploads.get().into_iter().map(each).collect_view()
     };
@@ -85,8 +85,8 @@ pub(super) fn DraftFiles(
     };
     let is_idle = move || !dragging.get() && draft.files.read().is_empty() && draft.uploads.read().is_empty();
     view! {
-        <div class="gb-draft-files" node_ref=list hidden=is_idle data-dragging=move || dragging.get()>
-            <ul class="gb-files" aria-label=t("Files to send")><For each=move || draft.files.get() key=|file| file.url.clone() children=stored /> {uploading}</ul>
+        <div class="gb-draft-files" node_ref=root hidden=is_idle data-dragging=move || dragging.get()>
+            <ul class="gb-files" aria-label=t("Files to send")>{list(move || draft.files.get(), |file| file.url.clone(), stored)} {uploading}</ul>
             <p>{move || dragging.get().then(|| t("Drop to attach.") + " ")} {t(LIMITS)}</p>
         </div>
         <p class="gb-file-notes" aria-live="polite">{notes}</p>
@@ -132,10 +132,9 @@ impl Draft {
 fn link(attachment: &Attachment) -> AnyView {
     let (name, url) = (attachment.name.clone(), Some(file_address(&attachment.url)).filter(|url| !url.is_empty()));
     let picture = match url.clone().filter(|_| attachment.is_image()) {
-        Some(url) => view! { <img src=url alt="" loading="lazy" /> }.into_any(),
-        None => view! { <Icon icon=icondata_lu::LuFileText /> }.into_any(),
+        Some(url) => view! { <img src=url alt="" loading="lazy" /> }.erase(),
+        None => view! { <Icon icon=icondata_lu::LuFileText /> }.erase(),
     };
     let size = size(attachment.size as u64);
-    view! { <a class="gb-file" href=url target="_blank">{picture}<span>{name}</span><small>{size}</small></a> }
-        .into_any()
+    view! { <a class="gb-file" href=url target="_blank">{picture}<span>{name}</span><small>{size}</small></a> }.erase()
 }

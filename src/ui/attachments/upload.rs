@@ -7,6 +7,7 @@ use web_sys::ProgressEvent;
 
 use crate::protocol::{Attachment, ConversationId, Problem};
 use crate::ui::base::under_base;
+use crate::ui::transport::read;
 
 #[wasm_bindgen]
 extern "C" {
@@ -82,7 +83,7 @@ pub(super) async fn upload(
     let _ = ended.await;
 
     let answer = request.response_text();
-    serde_json::from_str(&answer).map_err(|_| match serde_json::from_str::<Problem>(&answer) {
+    read(answer.as_bytes()).map_err(|_| match read::<Problem>(answer.as_bytes()) {
         Ok(problem) => problem.detail,
         Err(_) => format!("{name} wasn't uploaded. Check that it is a file and that the server is up, then try again."),
     })

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use serde_json::Value;
 
 use crate::markdown::is_stored_file;
+use crate::ui::erase::Erase;
 use crate::ui::file_address;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
@@ -23,7 +24,7 @@ pub(super) fn picture(result: &Value) -> Option<AnyView> {
     let more = (hidden > 0).then(|| view! { <p>{t(format!("{hidden} more in the result"))}</p> });
     Some(
         view! { <div class="gb-content">{blocks.iter().take(MOST_BLOCKS).map(block).collect_view()}{more}</div> }
-            .into_any(),
+            .erase(),
     )
 }
 
@@ -31,11 +32,11 @@ fn block(block: &Value) -> AnyView {
     // A server can write any `url` in a structured result.
     let stored = block["url"].as_str().filter(|url| is_stored_file(url)).map(file_address);
     match stored {
-        _ if block["type"] == "text" => view! { <p>{start(&block["text"])}</p> }.into_any(),
+        _ if block["type"] == "text" => view! { <p>{start(&block["text"])}</p> }.erase(),
         Some(url) if IMAGES.iter().any(|kind| block["mimeType"] == *kind) => {
             let source = url.clone();
             view! { <a class="gb-content-image" href=url download=""><img alt=t("The tool's image") src=source /></a> }
-                .into_any()
+                .erase()
         }
         stored => resource(block, stored),
     }
@@ -56,9 +57,9 @@ fn resource(block: &Value, stored: Option<String>) -> AnyView {
     let facts = facts.chain(block["size"].as_u64().map(size)).collect::<Vec<_>>().join(" · ");
     let outside = text("uri").filter(|uri| uri.starts_with("https://") || uri.starts_with("http://"));
     let name = match (stored, outside.map(str::to_owned)) {
-        (Some(url), _) => view! { <a href=url download="">{name}</a> }.into_any(),
-        (_, Some(url)) => view! { <a href=url target="_blank" rel="noopener noreferrer">{name}</a> }.into_any(),
-        _ => view! { <strong>{name}</strong> }.into_any(),
+        (Some(url), _) => view! { <a href=url download="">{name}</a> }.erase(),
+        (_, Some(url)) => view! { <a href=url target="_blank" rel="noopener noreferrer">{name}</a> }.erase(),
+        _ => view! { <strong>{name}</strong> }.erase(),
     };
     let card = view! {
         <div class="gb-resource">
@@ -69,7 +70,7 @@ fn resource(block: &Value, stored: Option<String>) -> AnyView {
             {start(&block["text"]).map(|text| view! { <pre tabindex="0">{text}</pre> })}
         </div>
     };
-    card.into_any()
+    card.erase()
 }
 
 fn start(text: &Value) -> Option<String> {

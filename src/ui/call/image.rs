@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::conversation::Call;
 use crate::markdown::is_stored_file;
 use crate::protocol::CallStatus;
+use crate::ui::erase::Erase;
 use crate::ui::file_address;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
@@ -114,7 +115,7 @@ pub(super) fn card(call: Signal<Call>) -> AnyView {
     let image = Memo::new(move |_| call.read().result.as_deref().and_then(stored_image).map(file_address));
     let is_shown = Memo::new(move |_| call.read().status == CallStatus::Running || image.read().is_some());
     let card = move || is_shown.get().then(|| view! { <ImageGenerationCard prompt preview progress image shape /> });
-    card.into_any()
+    card.erase()
 }
 
 /// Any tool may name this card, so it loads nothing but this server's files.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use serde_json::Value;
 
+use crate::ui::erase::{Erase, list};
 use crate::ui::fold::Fold;
 use crate::ui::locale::t;
 
@@ -21,12 +22,12 @@ struct Node {
 pub(crate) fn tree(root: Arc<Value>) -> AnyView {
     let node = Node { root, path: Vec::new() };
     let inner = if node.size() > 0 { items(node) } else { leaf(node) };
-    view! { <div class="gb-json">{inner}</div> }.into_any()
+    view! { <div class="gb-json">{inner}</div> }.erase()
 }
 
 /// Text of any length, starting with its first page.
 pub(crate) fn text(root: Arc<Value>) -> AnyView {
-    view! { <div class="gb-result-text">{leaf(Node { root, path: Vec::new() })}</div> }.into_any()
+    view! { <div class="gb-result-text">{leaf(Node { root, path: Vec::new() })}</div> }.erase()
 }
 
 impl Node {
@@ -55,33 +56,33 @@ fn items(node: Node) -> AnyView {
     let (size, shown) = (node.size(), RwSignal::new(PAGE_ITEMS));
     view! {
         <ul>
-            <For each=move || 0..shown.get().min(size) key=|index| *index children=move |index| item(node.child(index)) />
+            {list(move || 0..shown.get().min(size), |index| *index, move |index| item(node.child(index)))}
         </ul>
         {more(shown, size)}
     }
-    .into_any()
+    .erase()
 }
 
 fn item(node: Node) -> AnyView {
     let ((key, value), size) = (node.entry(), node.size());
     let key = view! { <span class="gb-json-key">{key}</span> };
     if size == 0 {
-        return view! { <li class="gb-json-leaf">{key} {leaf(node)}</li> }.into_any();
+        return view! { <li class="gb-json-leaf">{key} {leaf(node)}</li> }.erase();
     }
     let count = if value.is_array() { format!("[{size}]") } else { format!("{{{size}}}") };
-    let summary = view! { {key} <span class="gb-json-count">{count}</span> }.into_any();
+    let summary = view! { {key} <span class="gb-json-count">{count}</span> }.erase();
     let open = node.path.len() < 2 && size <= 6 && node.root.as_object().is_some_and(|fields| fields.len() <= 12);
-    view! { <li><Fold class="gb-json-fold" open summary>{items(node.clone())}</Fold></li> }.into_any()
+    view! { <li><Fold class="gb-json-fold" open summary>{items(node.clone())}</Fold></li> }.erase()
 }
 
 fn leaf(node: Node) -> AnyView {
     let size = match node.entry().1 {
         Value::String(text) if !text.is_empty() => text.len(),
-        other => return view! { <span class="gb-json-literal">{other.to_string()}</span> }.into_any(),
+        other => return view! { <span class="gb-json-literal">{other.to_string()}</span> }.erase(),
     };
     let shown = RwSignal::new(PAGE_BYTES);
     let start = move || node.entry().1.as_str().map(|text| text[..text.floor_char_boundary(shown.get())].to_owned());
-    view! { <span class="gb-json-text">{start} {more(shown, size)}</span> }.into_any()
+    view! { <span class="gb-json-text">{start} {more(shown, size)}</span> }.erase()
 }
 
 fn more(shown: RwSignal<usize>, size: usize) -> Option<impl IntoView> {

@@ -14,8 +14,11 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use serde_json::Value;
 
+use super::erase::Erase;
 use super::fold::Fold;
 use super::icon::Icon;
+use super::live::Live;
+use super::tray;
 use super::views::own_card;
 use crate::conversation::Call;
 pub(super) use crate::duration::duration;
@@ -57,14 +60,28 @@ pub fn ToolCallCard(
     let age = move || is_success.get().then(|| call.read_untracked().message.clone()).flatten();
     view! {
         <div class="gb-step gb-call" data-set-aside=move || call.read().set_aside id=format!("call-{}", call.read_untracked().id) data-status=move || look(status.get()).0>
-            <Fold class="gb-call-fold" open=is_open summary=view! { <Line call status /> }.into_any()>
-                <Details call status controls />
+            <Fold class="gb-call-fold" open=is_open summary=view! { <Line call status /> }.erase()>
+                {view! { <Details call status controls /> }.erase()}
             </Fold>
             {move || age().map(|age| view! { <p class="gb-call-age">{t(age)}</p> })}
             {picture}
-            {own.map(|own| view! { <div class="gb-own-card">{own}</div> }.into_any()).or_else(|| live_picture(call))}
+            {own.map(|own| view! { <div class="gb-own-card">{own}</div> }.erase()).or_else(|| live_picture(call))}
         </div>
     }
+}
+
+/// The card of a call in a conversation.
+pub(super) fn in_turn(live: Live, call: Signal<Call>) -> AnyView {
+    let id = call.read_untracked().id.clone();
+    let on_command = Callback::new(move |command| {
+        if matches!(command, Command::BackgroundCall { .. }) {
+            tray::ask_to_notify(|| ());
+        }
+        live.command(command);
+    });
+    let can_retry = Signal::derive(move || live.retriable.read().contains(&id));
+    let can_background = Signal::derive(move || !live.in_flow.get());
+    view! { <ToolCallCard call on_command can_retry can_background /> }.erase()
 }
 
 #[component]
@@ -93,7 +110,7 @@ fn Details(call: Signal<Call>, status: Memo<CallStatus>, controls: Option<Contro
     });
     let arguments = move || match arguments.get() {
         Some(arguments) => json::tree(arguments),
-        None => view! { <pre class="gb-draft">{draft}</pre> }.into_any(),
+        None => view! { <pre class="gb-draft">{draft}</pre> }.erase(),
     };
     let has_live_picture = matches!(call.read_untracked().card.as_deref(), Some("image" | "passages"));
     let progress = Memo::new(move |_| call.read().progress);

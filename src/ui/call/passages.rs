@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::conversation::Call;
 use crate::excerpt::excerpt;
 use crate::markdown::is_stored_file;
+use crate::ui::erase::{Erase, list};
 use crate::ui::file_address;
 use crate::ui::fold::Fold;
 use crate::ui::icon::Icon;
@@ -14,7 +15,7 @@ use crate::ui::locale::t;
 const MOST_HITS: usize = 50;
 
 /// One list for the partial items and then the result, so a passage that is open stays open.
-pub(super) fn list(call: Signal<Call>) -> AnyView {
+pub(super) fn card(call: Signal<Call>) -> AnyView {
     let count = Memo::new(move |_| {
         let call = call.read();
         let hits = call.result.as_ref().and_then(|result| result["hits"].as_array());
@@ -31,15 +32,15 @@ pub(super) fn list(call: Signal<Call>) -> AnyView {
         let hit =
             call.result.as_ref().map(|result| &result["hits"][index]).or(call.partials.get(index).map(|hit| &**hit));
         let query = call.arguments.as_ref().and_then(|arguments| arguments["query"].as_str());
-        hit.map(|hit| passage(hit, query.unwrap_or_default()))
+        hit.map(|hit| passage(hit, query.unwrap_or_default())).erase()
     };
-    let list = view! {
+    let card = view! {
         <div class="gb-passages" hidden=move || count.get() == 0 && note.read().is_none()>
-            <ol aria-label=t("Passages")><For each=move || 0..count.get() key=|index| *index children=item /></ol>
+            <ol aria-label=t("Passages")>{list(move || 0..count.get(), |index| *index, item)}</ol>
             <p class="gb-passages-note" hidden=move || note.read().is_none()>{move || note.get().map(t)}</p>
         </div>
     };
-    list.into_any()
+    card.erase()
 }
 
 fn passage(hit: &Value, query: &str) -> AnyView {
@@ -56,5 +57,5 @@ fn passage(hit: &Value, query: &str) -> AnyView {
         let link = |url| view! { <a href=url target="_blank" rel="noopener">{t("Open in a new tab")}</a> };
         view! { <blockquote>{text.clone()}</blockquote> {url.clone().map(link)} }
     };
-    view! { <li><Fold class="gb-passage" summary=summary.into_any()>{whole()}</Fold></li> }.into_any()
+    view! { <li><Fold class="gb-passage" summary=summary.erase()>{whole()}</Fold></li> }.erase()
 }

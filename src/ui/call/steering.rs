@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use crate::conversation::Call;
 use crate::protocol::{CallId, CallStatus, Command, Decision};
 use crate::ui::command::command_button;
+use crate::ui::erase::Erase;
 use crate::ui::locale::t;
 
 /// What a card's buttons do, and which of them apply.
@@ -35,8 +36,8 @@ pub(super) fn Steering(call: Signal<Call>, status: Memo<CallStatus>, controls: C
     let is_foreground = Memo::new(move |_| !call.read().background);
     move || {
         match status.get() {
-        CallStatus::AwaitingApproval => view! { <Approval call on_command /> }.into_any(),
-        CallStatus::Running if call.read_untracked().is_remote() => ().into_any(),
+        CallStatus::AwaitingApproval => view! { <Approval call on_command /> }.erase(),
+        CallStatus::Running if call.read_untracked().is_remote() => ().erase(),
         CallStatus::Running | CallStatus::AwaitingInput => {
             let can_leave = status.get() == CallStatus::Running && is_foreground.get() && can_background.get();
             view! {
@@ -45,12 +46,12 @@ pub(super) fn Steering(call: Signal<Call>, status: Memo<CallStatus>, controls: C
                     {can_leave.then(|| button("Run in the background", |call_id| Command::BackgroundCall { call_id }))}
                 </div>
             }
-            .into_any()
+            .erase()
         }
         _ if can_retry.get() => {
-            view! { <div class="gb-call-actions">{button("Retry this call", |call_id| Command::RetryCall { call_id })}</div> }.into_any()
+            view! { <div class="gb-call-actions">{button("Retry this call", |call_id| Command::RetryCall { call_id })}</div> }.erase()
         }
-        _ => ().into_any(),
+        _ => ().erase(),
     }
     }
 }
@@ -74,9 +75,9 @@ fn Approval(call: Signal<Call>, on_command: Callback<Command>) -> impl IntoView 
                 {approve("Allow for this conversation", "ghost", true)}
             </div>
         }
-        .into_any(),
-        Mode::Editing => view! { <Editor call mode decide /> }.into_any(),
-        Mode::Denying => view! { <Denial mode decide /> }.into_any(),
+        .erase(),
+        Mode::Editing => view! { <Editor call mode decide /> }.erase(),
+        Mode::Denying => view! { <Denial mode decide /> }.erase(),
     }
     }
 }
@@ -91,7 +92,8 @@ fn Editor(call: Signal<Call>, mode: RwSignal<Mode>, decide: Callback<Decision>) 
     });
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        let arguments = serde_json::from_str(&input.get_untracked().map(|input| input.value()).unwrap_or_default());
+        let arguments =
+            serde_json::from_slice(input.get_untracked().map(|input| input.value()).unwrap_or_default().as_bytes());
         let sent =
             arguments.map(|arguments| decide.run(Decision::Approve { arguments: Some(arguments), always: false }));
         fault.set(sent.err().map(|error| format!("That isn't valid JSON: {error}.")));

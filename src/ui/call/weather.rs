@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use serde_json::Value;
 
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -34,7 +35,7 @@ pub(super) fn card(weather: &Value) -> Option<AnyView> {
             <dl>{facts.into_iter().filter_map(fact).collect_view()}</dl>
         </div>
     };
-    Some(card.into_any())
+    Some(card.erase())
 }
 
 /// The icon for a WMO weather code.

@@ -7,6 +7,7 @@ use web_sys::HtmlFormElement;
 
 use super::draft::{self, Post};
 use crate::protocol::{ComponentKind, ComponentState, Faults, Payload};
+use crate::ui::erase::Erase;
 use crate::ui::locale::t;
 
 /// How a view is answered. The default is open, and does nothing with an answer.
@@ -129,7 +130,7 @@ pub(super) fn AnswerForm(
             {others}
         </form>
     }
-    .into_any()
+    .erase()
 }
 
 fn input_name(kind: &ComponentKind, name: &str) -> Option<String> {

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::answering::{AnswerForm, Answering};
 use super::named_icon::named_icon;
 use crate::protocol::{self, Button, ButtonLayout, ButtonVariant, Payload};
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 
 /// A group of buttons, of which one can be pressed.
@@ -41,11 +42,7 @@ fn button(button: Button, answering: &Answering) -> AnyView {
         ButtonVariant::Ghost => "ghost",
     };
     let icon = move || {
-        if chosen.get() {
-            Some(view! { <Icon icon=icondata_lu::LuCheck /> }.into_any())
-        } else {
-            named_icon(icon.clone())
-        }
+        if chosen.get() { Some(view! { <Icon icon=icondata_lu::LuCheck /> }.erase()) } else { named_icon(icon.clone()) }
     };
     view! {
         <button class="gb-button" data-variant=variant name="actionId" value=id disabled=answering.locked()
@@ -54,5 +51,5 @@ fn button(button: Button, answering: &Answering) -> AnyView {
             {label}
         </button>
     }
-    .into_any()
+    .erase()
 }

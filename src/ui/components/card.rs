@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::panel::{Panel, fact, facts};
 use super::{ActionButtons, Answering};
 use crate::protocol::{self, Card, CardFieldKind};
+use crate::ui::erase::Erase;
 
 /// A record's values, and the buttons for what can be done with it.
 #[component]
@@ -30,13 +31,13 @@ fn value(kind: CardFieldKind, value: String) -> AnyView {
         _ if value.is_empty() => fact(value),
         CardFieldKind::Status => {
             let tone = tone(&value);
-            view! { <span class="gb-ui-badge" data-tone=tone>{value}</span> }.into_any()
+            view! { <span class="gb-ui-badge" data-tone=tone>{value}</span> }.erase()
         }
-        CardFieldKind::Date => view! { <span class="gb-ui-date">{date(value)}</span> }.into_any(),
-        CardFieldKind::Code => view! { <code>{value}</code> }.into_any(),
+        CardFieldKind::Date => view! { <span class="gb-ui-date">{date(value)}</span> }.erase(),
+        CardFieldKind::Code => view! { <code>{value}</code> }.erase(),
         CardFieldKind::Link if value.starts_with("https://") || value.starts_with("http://") => {
             let href = value.clone();
-            view! { <a href=href target="_blank" rel="noopener noreferrer">{value}</a> }.into_any()
+            view! { <a href=href target="_blank" rel="noopener noreferrer">{value}</a> }.erase()
         }
         CardFieldKind::Link | CardFieldKind::Text => fact(value),
     }

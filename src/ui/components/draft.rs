@@ -7,6 +7,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{FormData, HtmlElement, HtmlFormElement, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 
 use crate::ui::browser::{recall, remember};
+use crate::ui::transport;
 
 /// Names and values, as a form posts them.
 pub(super) type Post = Vec<(String, String)>;
@@ -34,7 +35,7 @@ pub(super) fn forget(key: &str) {
 /// Puts the draft in each control that still holds its `initial` value: anything else was typed since, and is newer.
 pub(super) fn restore(form: &HtmlFormElement, key: &str, initial: &Post) {
     let current = read(form);
-    let draft: Option<Post> = recall(key).and_then(|draft| serde_json::from_str(&draft).ok());
+    let draft: Option<Post> = recall(key).and_then(|draft| transport::read(draft.as_bytes()).ok());
     let mut typed = false;
     for (name, control) in controls(form) {
         if values(&current, &name) != values(initial, &name) {

@@ -3,16 +3,17 @@
 use icondata_lu as lu;
 use leptos::prelude::*;
 
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 
 /// A line icon by name, or an emoji. Anything else shows nothing, since an icon only ever decorates a label.
 pub(super) fn named_icon(name: Option<String>) -> Option<AnyView> {
     let name = name?;
     if let Some(icon) = find(&name.to_lowercase().replace('-', "_")) {
-        return Some(view! { <Icon icon /> }.into_any());
+        return Some(view! { <Icon icon /> }.erase());
     }
     let is_emoji = !name.is_ascii() && name.chars().count() <= 12 && !name.contains(|c: char| c.is_ascii_alphabetic());
-    is_emoji.then(|| view! { <span aria-hidden="true">{name}</span> }.into_any())
+    is_emoji.then(|| view! { <span aria-hidden="true">{name}</span> }.erase())
 }
 
 fn find(name: &str) -> Option<icondata_core::Icon> {

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::named_icon::named_icon;
 use crate::protocol::{ComponentState, Payload};
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -29,18 +30,18 @@ pub(super) fn Panel(
             {children()}
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 /// Labels and their values.
 pub(super) fn facts(facts: impl Iterator<Item = (String, AnyView)>) -> AnyView {
     let rows: Vec<_> = facts.map(|(label, value)| view! { <div><dt>{label}</dt><dd>{value}</dd></div> }).collect();
-    (!rows.is_empty()).then(|| view! { <dl class="gb-ui-facts">{rows}</dl> }).into_any()
+    (!rows.is_empty()).then(|| view! { <dl class="gb-ui-facts">{rows}</dl> }).erase()
 }
 
 /// A value among [`facts`], or a dash for none.
 pub(super) fn fact(value: String) -> AnyView {
-    if value.is_empty() { view! { <span class="gb-ui-muted">"–"</span> }.into_any() } else { value.into_any() }
+    if value.is_empty() { view! { <span class="gb-ui-muted">"–"</span> }.erase() } else { value.erase() }
 }
 
 fn outcome(state: &ComponentState) -> Option<AnyView> {
@@ -54,5 +55,5 @@ fn outcome(state: &ComponentState) -> Option<AnyView> {
         ComponentState::Answered(Payload::Submit { .. }) => (icondata_lu::LuCheck, "Submitted", Some("success")),
         ComponentState::Answered(_) => (icondata_lu::LuCheck, "Answered", Some("success")),
     };
-    Some(view! { <span class="gb-ui-badge" data-tone=tone><Icon icon />{t(text)}</span> }.into_any())
+    Some(view! { <span class="gb-ui-badge" data-tone=tone><Icon icon />{t(text)}</span> }.erase())
 }

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::protocol::{Component, ComponentKind, ComponentState, Faults, Payload, Source};
 use crate::ui::StreamingText;
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 use crate::ui::views::own_component;
@@ -56,7 +57,7 @@ pub fn ComponentRenderer(
     view! {
         <div class="gb-ui" data-component=name data-component-id=id data-state=stage>{content}{source.map(source_note)}</div>
     }
-    .into_any()
+    .erase()
 }
 
 /// Holds a component's place while the model writes it.
@@ -90,22 +91,22 @@ pub fn UnknownPlaceholder(
 
 fn content(id: String, kind: ComponentKind, answering: Answering) -> AnyView {
     match kind {
-        ComponentKind::Text(text) => view! { <StreamingText text=text.content /> }.into_any(),
-        ComponentKind::Selection(selection) => view! { <SelectionCard selection answering /> }.into_any(),
-        ComponentKind::Form(form) => view! { <DynamicForm id form answering /> }.into_any(),
-        ComponentKind::Confirmation(confirmation) => view! { <ConfirmationDialog confirmation answering /> }.into_any(),
-        ComponentKind::Card(card) => view! { <InfoCard card answering /> }.into_any(),
-        ComponentKind::Steps(steps) => view! { <StepsProgress steps /> }.into_any(),
-        ComponentKind::Table(table) => view! { <DataTable table answering /> }.into_any(),
-        ComponentKind::ActionButtons(group) => view! { <ActionButtons group answering /> }.into_any(),
-        ComponentKind::Chart(chart) => view! { <Chart chart /> }.into_any(),
+        ComponentKind::Text(text) => view! { <StreamingText text=text.content /> }.erase(),
+        ComponentKind::Selection(selection) => view! { <SelectionCard selection answering /> }.erase(),
+        ComponentKind::Form(form) => view! { <DynamicForm id form answering /> }.erase(),
+        ComponentKind::Confirmation(confirmation) => view! { <ConfirmationDialog confirmation answering /> }.erase(),
+        ComponentKind::Card(card) => view! { <InfoCard card answering /> }.erase(),
+        ComponentKind::Steps(steps) => view! { <StepsProgress steps /> }.erase(),
+        ComponentKind::Table(table) => view! { <DataTable table answering /> }.erase(),
+        ComponentKind::ActionButtons(group) => view! { <ActionButtons group answering /> }.erase(),
+        ComponentKind::Chart(chart) => view! { <Chart chart /> }.erase(),
         ComponentKind::Unknown(_) => custom(id, &kind, answering),
     }
 }
 
 fn custom(id: String, kind: &ComponentKind, answering: Answering) -> AnyView {
     let Some(fallback) = kind.fallback() else {
-        return view! { <UnknownPlaceholder name=kind.type_name().to_owned() /> }.into_any();
+        return view! { <UnknownPlaceholder name=kind.type_name().to_owned() /> }.erase();
     };
     let locked = answering.locked();
     match own_component(kind, answering.state) {
@@ -114,7 +115,7 @@ fn custom(id: String, kind: &ComponentKind, answering: Answering) -> AnyView {
         Some(own) => view! {
             <AnswerForm kind=fallback answering has_fields=false><fieldset class="gb-ui-own" disabled=locked>{own}</fieldset></AnswerForm>
         }
-        .into_any(),
+        .erase(),
     }
 }
 
@@ -127,10 +128,10 @@ fn source_note(source: Source) -> AnyView {
                 {(!path.is_empty()).then(|| view! { <code>{path}</code> })}
             </a>
         }
-        .into_any(),
+        .erase(),
         Source::Model => view! {
             <p class="gb-ui-source"><Icon icon=icondata_lu::LuPenLine />{t("Written by the model, not taken from a tool")}</p>
         }
-        .into_any(),
+        .erase(),
     }
 }

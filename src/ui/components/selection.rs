@@ -8,6 +8,7 @@ use super::draft::values;
 use super::named_icon::named_icon;
 use super::panel::Panel;
 use crate::protocol::{Choice, ComponentState, Payload, Selection};
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -58,7 +59,7 @@ fn press_option(option: Choice, chosen: Signal<bool>, locked: Signal<bool>) -> A
             <Icon icon=icondata_lu::LuCheck />
         </button>
     }
-    .into_any()
+    .erase()
 }
 
 fn tick_option(option: Choice, ticked: bool, chosen: Signal<bool>, locked: Signal<bool>) -> AnyView {
@@ -77,7 +78,7 @@ fn tick_option(option: Choice, ticked: bool, chosen: Signal<bool>, locked: Signa
                 disabled=move || disabled || locked.get() />
         </label>
     }
-    .into_any()
+    .erase()
 }
 
 fn option_text(option: Choice) -> AnyView {
@@ -88,5 +89,5 @@ fn option_text(option: Choice) -> AnyView {
             {option.description.map(|text| view! { <span class="gb-ui-muted">{text}</span> })}
         </span>
     }
-    .into_any()
+    .erase()
 }

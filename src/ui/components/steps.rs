@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::protocol::{Step, StepStatus, Steps};
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -27,12 +28,12 @@ fn step(step: Step, number: usize, current: bool) -> AnyView {
         StepStatus::Completed => ("completed", ", completed", Some(icondata_lu::LuCheck)),
         StepStatus::Error => ("error", ", failed", Some(icondata_lu::LuX)),
     };
-    let mark = icon.map_or_else(|| number.into_any(), |icon| view! { <Icon icon /> }.into_any());
+    let mark = icon.map_or_else(|| number.erase(), |icon| view! { <Icon icon /> }.erase());
     view! {
         <li data-status=status aria-current=current.then_some("step")>
             <span class="gb-ui-step-mark" aria-hidden="true">{mark}</span>
             <span>{step.label}<span class="gb-unseen">{t(spoken)}</span></span>
         </li>
     }
-    .into_any()
+    .erase()
 }

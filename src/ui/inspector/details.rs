@@ -9,6 +9,7 @@ use super::waterfall::bars;
 use super::{Inspected, facts, hint, tabs};
 use crate::inspection::{Bar, Block, Exchange, Row, Side};
 use crate::ui::call::json;
+use crate::ui::erase::Erase;
 use crate::ui::fold::Fold;
 use crate::ui::functions;
 use crate::ui::locale::t;
@@ -32,13 +33,13 @@ pub(super) fn details(inspected: Inspected, index: usize, row: Memo<Row>, tab: R
             {content}
         </section>
     }
-    .into_any()
+    .erase()
 }
 
 fn overview(row: Memo<Row>) -> AnyView {
     let phase = |bar: &Bar| {
         let drawn = bars(std::slice::from_ref(bar));
-        view! { <li><span>{t(&bar.label)}</span>{drawn}<span>{bar.time.clone()}</span></li> }.into_any()
+        view! { <li><span>{t(&bar.label)}</span>{drawn}<span>{bar.time.clone()}</span></li> }.erase()
     };
     view! {
         <div class="gb-overview">
@@ -46,7 +47,7 @@ fn overview(row: Memo<Row>) -> AnyView {
             <ol class="gb-phases" aria-label=t("Timing")>{move || row.read().bars.iter().map(phase).collect_view()}</ol>
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 fn exchange(inspected: Inspected, index: usize, row: Memo<Row>, side: Side) -> AnyView {
@@ -81,7 +82,7 @@ fn exchange(inspected: Inspected, index: usize, row: Memo<Row>, side: Side) -> A
             {list(|it| &it.blocks, true)}
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 fn only(note: String) -> Exchange {
@@ -90,5 +91,5 @@ fn only(note: String) -> Exchange {
 
 fn block(Block { label, value }: Block, open: bool) -> AnyView {
     let show = if value.is_string() { json::text } else { json::tree };
-    view! { <Fold class="gb-block" open summary=t(label).into_any()>{show(value.clone())}</Fold> }.into_any()
+    view! { <Fold class="gb-block" open summary=t(label).erase()>{show(value.clone())}</Fold> }.erase()
 }

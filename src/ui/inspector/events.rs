@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::Inspected;
 use crate::inspection::{Filter, Line};
 use crate::ui::call::json;
+use crate::ui::erase::{Erase, list};
 use crate::ui::fold::Fold;
 use crate::ui::locale::t;
 
@@ -39,11 +40,11 @@ pub(super) fn events(Inspected { lines, .. }: Inspected) -> AnyView {
             <span>{move || t(count())}</span>
         </div>
         <div class="gb-events">
-            <For each=shown key=|index| *index children=move |index| event(index, lines) />
+            {list(shown, |index| *index, move |index| event(index, lines))}
         </div>
         <button class="gb-button gb-more" hidden=is_whole on:click=move |_| *limit.write() *= 4>{t("Show more")}</button>
     }
-    .into_any()
+    .erase()
 }
 
 fn event(index: usize, lines: RwSignal<Vec<Line>>) -> AnyView {
@@ -51,10 +52,10 @@ fn event(index: usize, lines: RwSignal<Vec<Line>>) -> AnyView {
         let (line, (kind, fields)) = (&lines[index], lines[index].gist());
         let fields = &fields[..fields.floor_char_boundary(GIST_BYTES)];
         let cells = [line.seq.to_string(), line.time.clone(), kind.to_owned(), fields.to_owned()];
-        cells.into_iter().map(|text| view! { <span>{text}</span> }.into_any()).collect_view().into_any()
+        cells.into_iter().map(|text| view! { <span>{text}</span> }.erase()).collect_view().erase()
     });
     let whole = move || {
         json::tree(Arc::new(serde_json::from_slice(lines.read_untracked()[index].json.as_bytes()).unwrap_or_default()))
     };
-    view! { <Fold class="gb-event" summary>{whole()}</Fold> }.into_any()
+    view! { <Fold class="gb-event" summary>{whole()}</Fold> }.erase()
 }

@@ -14,9 +14,11 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::banner::{banner, loading};
+use super::erase::Erase;
 use super::icon::Icon;
 use super::live::Live;
 use super::route::{Back, Router};
+use super::transport::preloaded;
 use super::{Page, functions};
 use crate::inspection::{Line, Report};
 use crate::protocol::{ConversationId, Problem, Seq};
@@ -35,25 +37,21 @@ struct Inspected {
     trouble: RwSignal<Option<Problem>>,
 }
 
-#[component]
-pub(super) fn InspectorPage(conversation: ConversationId, turn: Seq, router: Router) -> impl IntoView {
-    let first = OnceResource::new(functions::inspect(conversation.clone(), turn, None, None));
-    let back = conversation.clone();
-    let content = async move {
-        match first.await {
-            Ok(report) => report.map(|report| opened(conversation, turn, report)).into_any(),
-            Err(problem) => banner(problem),
-        }
+pub(super) fn page(conversation: ConversationId, turn: Seq, router: Router) -> AnyView {
+    let (first, back) = (functions::inspect(conversation.clone(), turn, None, None), conversation.clone());
+    let content = move |first: Result<Option<Report>, Problem>| {
+        first.map_or_else(banner, |report| report.map(|report| opened(conversation, turn, report)).erase())
     };
     view! {
         <div class="gb-scroll">
             <section class="gb-sheet gb-inspector">
                 <Back conversation=back router />
                 <h1>{t("Inspector")}</h1>
-                <Suspense fallback=loading>{Suspend::new(content)}</Suspense>
+                {preloaded(first, loading, content)}
             </section>
         </div>
     }
+    .erase()
 }
 
 /// The way in from a turn. A chat that is embedded in another app has no such page, and no link.
@@ -65,7 +63,7 @@ pub(super) fn link(live: Live, turn: Seq) -> Option<AnyView> {
             <Icon icon=icondata_lu::LuChartNoAxesGantt />
         </a>
     };
-    Some(link.into_any())
+    Some(link.erase())
 }
 
 fn opened(id: ConversationId, turn: Seq, report: Report) -> AnyView {
@@ -90,7 +88,7 @@ fn opened(id: ConversationId, turn: Seq, report: Report) -> AnyView {
         {tabs("Views", &["Waterfall", "Events", "Replay"], tab)}
         {content}
     }
-    .into_any()
+    .erase()
 }
 
 impl Inspected {
@@ -116,16 +114,16 @@ impl Inspected {
 }
 
 fn hint(text: String) -> AnyView {
-    view! { <p class="gb-hint">{t(text)}</p> }.into_any()
+    view! { <p class="gb-hint">{t(text)}</p> }.erase()
 }
 
 fn tabs(label: &'static str, names: &'static [&'static str], chosen: RwSignal<usize>) -> AnyView {
     let tab = move |(index, name): (usize, &&'static str)| {
         let is_chosen = move || if chosen.get() == index { "true" } else { "false" };
-        view! { <button aria-pressed=is_chosen on:click=move |_| choose(chosen, index)>{t(name)}</button> }.into_any()
+        view! { <button aria-pressed=is_chosen on:click=move |_| choose(chosen, index)>{t(name)}</button> }.erase()
     };
     view! { <div class="gb-tabs" role="group" aria-label=t(label)>{names.iter().enumerate().map(tab).collect_view()}</div> }
-        .into_any()
+        .erase()
 }
 
 fn choose(chosen: RwSignal<usize>, index: usize) {
@@ -133,6 +131,6 @@ fn choose(chosen: RwSignal<usize>, index: usize) {
 }
 
 fn facts(class: &'static str, facts: Memo<Vec<(String, String)>>) -> AnyView {
-    let fact = |(name, value): (String, String)| view! { <div><dt>{t(name)}</dt><dd>{t(value)}</dd></div> }.into_any();
-    view! { <dl class=class>{move || facts.get().into_iter().map(fact).collect_view()}</dl> }.into_any()
+    let fact = |(name, value): (String, String)| view! { <div><dt>{t(name)}</dt><dd>{t(value)}</dd></div> }.erase();
+    view! { <dl class=class>{move || facts.get().into_iter().map(fact).collect_view()}</dl> }.erase()
 }

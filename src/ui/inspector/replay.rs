@@ -8,6 +8,7 @@ use crate::inspection::Line;
 use crate::protocol::Event;
 use crate::ui::ThinkingIndicator;
 use crate::ui::call::StoppedClock;
+use crate::ui::erase::Erase;
 use crate::ui::functions::Opening;
 use crate::ui::live::Live;
 use crate::ui::locale::t;
@@ -45,7 +46,7 @@ pub(super) fn replay(inspected: Inspected) -> AnyView {
         </div>
         <div class="gb-replay gb-column" inert>{scene}</div>
     }
-    .into_any()
+    .erase()
 }
 
 fn scene(inspected: Inspected, lines: &[Line]) -> AnyView {
@@ -68,5 +69,5 @@ fn scene(inspected: Inspected, lines: &[Line]) -> AnyView {
         {turn.map(|turn| view! { <TurnView live is_marked=false turn /> })}
         <ThinkingIndicator activity=live.activity />
     }
-    .into_any()
+    .erase()
 }

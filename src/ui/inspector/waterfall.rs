@@ -6,6 +6,7 @@ use super::details::details;
 use super::{Inspected, choose, hint};
 use crate::inspection::{Bar, Row};
 use crate::ui::call::look;
+use crate::ui::erase::{Erase, list};
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -14,8 +15,8 @@ pub(super) fn waterfall(inspected: Inspected, selected: RwSignal<usize>) -> AnyV
     let count = Memo::new(move |_| report.read().rows.len());
     let is_empty = Memo::new(move |_| count.get() == 0);
     let row = move |index: usize| Memo::new(move |_| report.read().rows.get(index).cloned().unwrap_or_default());
-    let heading = |name: &String| view! { <th class="gb-figure">{t(name)}</th> }.into_any();
-    let tick = |time: &String| view! { <span>{time.clone()}</span> }.into_any();
+    let heading = |name: &String| view! { <th class="gb-figure">{t(name)}</th> }.erase();
+    let tick = |time: &String| view! { <span>{time.clone()}</span> }.erase();
     let tab = RwSignal::new(0);
     view! {
         <div class="gb-waterfall">
@@ -29,7 +30,7 @@ pub(super) fn waterfall(inspected: Inspected, selected: RwSignal<usize>) -> AnyV
                     </tr>
                 </thead>
                 <tbody>
-                    <For each=move || 0..count.get() key=|index| *index children=move |index| line(row(index), index, selected) />
+                    {list(move || 0..count.get(), |index| *index, move |index| line(row(index), index, selected))}
                 </tbody>
             </table>
         </div>
@@ -39,14 +40,14 @@ pub(super) fn waterfall(inspected: Inspected, selected: RwSignal<usize>) -> AnyV
             false => details(inspected, selected.get(), row(selected.get()), tab),
         }}
     }
-    .into_any()
+    .erase()
 }
 
 fn line(row: Memo<Row>, index: usize, selected: RwSignal<usize>) -> AnyView {
     let (name, depth) = row.with_untracked(|row| (row.name.clone(), row.depth.to_string()));
     let status = Memo::new(move |_| row.read().status);
     let label = move || t(row.read().label.as_deref().unwrap_or(look(status.get()).1));
-    let cell = |text: &String| view! { <td class="gb-figure">{t(text)}</td> }.into_any();
+    let cell = |text: &String| view! { <td class="gb-figure">{t(text)}</td> }.erase();
     let is_selected = move || (selected.get() == index).then_some("true");
     view! {
         <tr data-status=move || look(status.get()).0 on:click=move |_| choose(selected, index)>
@@ -61,13 +62,12 @@ fn line(row: Memo<Row>, index: usize, selected: RwSignal<usize>) -> AnyView {
             <td>{move || bars(&row.read().bars)}</td>
         </tr>
     }
-    .into_any()
+    .erase()
 }
 
 /// Drawn in SVG, since the page's security policy allows no inline styles.
 pub(super) fn bars(bars: &[Bar]) -> AnyView {
-    let bar = |Bar { look, x, width, .. }: Bar| {
-        view! { <rect data-look=look x=x width=width height="100%"></rect> }.into_any()
-    };
-    view! { <svg class="gb-bars" aria-hidden="true">{bars.iter().cloned().map(bar).collect_view()}</svg> }.into_any()
+    let bar =
+        |Bar { look, x, width, .. }: Bar| view! { <rect data-look=look x=x width=width height="100%"></rect> }.erase();
+    view! { <svg class="gb-bars" aria-hidden="true">{bars.iter().cloned().map(bar).collect_view()}</svg> }.erase()
 }

@@ -6,6 +6,7 @@ use super::editor::Form;
 use super::functions;
 use super::status::Outcome;
 use crate::protocol::{OfferedModel, Preset, Problem};
+use crate::ui::erase::{Erase, list};
 use crate::ui::locale::t;
 
 /// A labelled input. `mode` is its `inputmode`, or `password`.
@@ -38,7 +39,7 @@ pub(super) fn field(
             />
         </label>
     }
-    .into_any()
+    .erase()
 }
 
 #[component]
@@ -81,7 +82,7 @@ pub(super) fn Key(form: Form, has_key: bool) -> impl IntoView {
 
 #[component]
 pub(super) fn Name(form: Form) -> impl IntoView {
-    let list = move |_| {
+    let ask = move |_| {
         let (draft, asked_of) = (form.draft(), form.base_url.get());
         form.status.follow("Asking the server…", async move {
             let offered = functions::offered_models(draft?).await?;
@@ -104,19 +105,19 @@ pub(super) fn Name(form: Form) -> impl IntoView {
         <div>
             <div class="gb-model-name">
                 {field(form, "name", "Model name", form.name, "text")}
-                <button class="gb-button" type="button" hidden=move || form.is_local() || form.is_agent() on:click=list>{t("List models")}</button>
+                <button class="gb-button" type="button" hidden=move || form.is_local() || form.is_agent() on:click=ask>{t("List models")}</button>
             </div>
             <p hidden=move || !form.is_local()>
                 {t("A Hugging Face name, which is downloaded on first use, or the path of a .gguf file. It needs llama.cpp installed.")}
             </p>
             <div class="gb-offered">
-                <For each=matching key=|model| model.name.clone() children=move |model| choice(form, model) />
+                {list(matching, |model| model.name.clone(), move |model| choice(form, model))}
             </div>
         </div>
     }
 }
 
-fn choice(form: Form, OfferedModel { name, context_window }: OfferedModel) -> impl IntoView {
+fn choice(form: Form, OfferedModel { name, context_window }: OfferedModel) -> AnyView {
     let name = StoredValue::new(name);
     let choose = move |_| {
         form.name.set(name.get_value());
@@ -125,4 +126,5 @@ fn choice(form: Form, OfferedModel { name, context_window }: OfferedModel) -> im
     };
     let is_chosen = move || (*form.name.read() == *name.read_value()).to_string();
     view! { <button class="gb-button" type="button" aria-pressed=is_chosen on:click=choose>{name.get_value()}</button> }
+        .erase()
 }

@@ -17,8 +17,10 @@ use self::editor::Editor;
 pub(super) use self::picker::{ModelsLink, Picker};
 use self::row::Row;
 use super::banner::{banner, loading};
+use super::erase::{Erase, list};
 use super::icon::Icon;
 use super::route::{Back, Router};
+use super::transport::preloaded;
 use super::viewer::is_administrator;
 use crate::protocol::{ConversationId, HealthState, ModelEdit, ModelListing, Preset, Problem, Provider};
 use crate::ui::locale::t;
@@ -41,9 +43,8 @@ enum Editing {
     Model(String),
 }
 
-#[component]
-pub(super) fn ModelsPage(conversation: ConversationId, router: Router) -> impl IntoView {
-    let first = OnceResource::new(functions::models(None));
+pub(super) fn page(conversation: ConversationId, router: Router) -> AnyView {
+    let opened = |first: Result<_, _>| first.map_or_else(banner, |first| view! { <List first /> }.erase());
     let about = match is_administrator() {
         true => "Each conversation can choose among these. Keys are stored encrypted, and never shown again.",
         false => "Each conversation can choose among these. An administrator adds and changes them.",
@@ -54,17 +55,11 @@ pub(super) fn ModelsPage(conversation: ConversationId, router: Router) -> impl I
                 <Back conversation router />
                 <h1>{t("Models")}</h1>
                 <p>{t(about)}</p>
-                <Suspense fallback=loading>
-                    {Suspend::new(async move {
-                        match first.await {
-                            Ok(first) => view! { <List first /> }.into_any(),
-                            Err(problem) => banner(problem),
-                        }
-                    })}
-                </Suspense>
+                {preloaded(functions::models(None), loading, opened)}
             </section>
         </div>
     }
+    .erase()
 }
 
 #[component]
@@ -76,9 +71,7 @@ fn List(first: Vec<ModelListing>) -> impl IntoView {
     let is_adding = Memo::new(move |_| editing.get() == Editing::New);
     view! {
         <ul class="gb-models">
-            <For each=ids key=String::clone let:id>
-                <Row id shelf editing />
-            </For>
+            {list(ids, String::clone, move |id| view! { <Row id shelf editing /> }.erase())}
             {move || is_adding.get().then(|| view! { <li><Editor model=None shelf editing /></li> })}
         </ul>
         <button class="gb-button" hidden=move || is_adding.get() || !may_add on:click=move |_| editing.set(Editing::New)>

@@ -6,6 +6,7 @@ use leptos::task::spawn_local;
 
 use super::{Shelf, place};
 use crate::protocol::{Command, HealthState, ModelListing};
+use crate::ui::erase::Erase;
 use crate::ui::live::Live;
 use crate::ui::locale::t;
 use crate::ui::route::Router;
@@ -67,10 +68,10 @@ pub(in crate::ui) fn Picker(live: Live, models: Vec<ModelListing>) -> impl IntoV
 /// Plain text where there is no Models page to go to, as in another app.
 #[component]
 pub(in crate::ui) fn ModelsLink(live: Live, text: &'static str) -> impl IntoView {
-    let Some(router) = use_context::<Router>().filter(|_| is_administrator()) else { return t(text).into_any() };
+    let Some(router) = use_context::<Router>().filter(|_| is_administrator()) else { return t(text).erase() };
     let address = Page::Models.address(&live.id.read_value());
     let href = address.clone();
-    view! { <a href=href on:click=move |click| router.follow(&click, &address)>{t(text)}</a> }.into_any()
+    view! { <a href=href on:click=move |click| router.follow(&click, &address)>{t(text)}</a> }.erase()
 }
 
 fn label(model: &ModelListing, all: &[ModelListing]) -> String {

@@ -6,6 +6,7 @@ use super::editor::Editor;
 use super::status::{Outcome, Status};
 use super::{Editing, Shelf, functions, place};
 use crate::protocol::{HealthState, ModelEdit, ModelListing, ModelRole};
+use crate::ui::erase::Erase;
 use crate::ui::locale::t;
 use crate::ui::tools::{health_mark, health_notes};
 use crate::ui::viewer::is_administrator;
@@ -25,13 +26,13 @@ pub(super) fn Row(id: String, shelf: Shelf, editing: RwSignal<Editing>) -> impl 
     let handle = Handle { id, model, shelf, status: Status::default() };
     let is_open = Memo::new(move |_| editing.get() == Editing::Model(id.get_value()));
     let content = move || match is_open.get() {
-        true => view! { <Editor model=model.get_untracked() shelf editing /> }.into_any(),
+        true => view! { <Editor model=model.get_untracked() shelf editing /> }.erase(),
         false => view! {
             {move || model.get().map(summary)}
             {is_administrator().then(|| view! { <Actions handle editing /> })}
             {handle.status.view()}
         }
-        .into_any(),
+        .erase(),
     };
     view! { <li>{content}</li> }
 }
@@ -49,7 +50,7 @@ fn summary(model: ModelListing) -> AnyView {
         <p>{t(place(&model))} {model.has_key.then(|| t(" · Key stored"))}</p>
         {health_notes(model.health)}
     }
-    .into_any()
+    .erase()
 }
 
 #[component]

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::protocol::{Problem, ToolUse};
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -62,6 +63,6 @@ impl Status {
             };
             Some(view! { <p class="gb-outcome" data-tone=tone><Icon icon /><span>{t(text)}</span></p> })
         };
-        view! { <div role="status">{line}</div> }.into_any()
+        view! { <div role="status">{line}</div> }.erase()
     }
 }

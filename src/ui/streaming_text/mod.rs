@@ -2,6 +2,7 @@
 
 mod buttons;
 mod dom;
+pub(super) mod renderer;
 mod snippet;
 pub(super) mod typeset;
 
@@ -9,15 +10,12 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use leptos::html::Div;
 use leptos::prelude::*;
-use web_sys::Element;
 
-use super::base::Base;
+use self::renderer::Follower;
 use super::browser::is_hydrating;
-use super::locale::t;
+use super::deferred::MARKDOWN;
 use super::scroll::Scroll;
-use crate::markdown::{self, Mirror, Progress, Stream, Wording};
-
-const WORDING: Wording = Wording(|label| t(label));
+use crate::markdown::Progress;
 
 /// Shows Markdown while it streams in, changing only the nodes that new text affects.
 #[component]
@@ -33,18 +31,14 @@ pub fn StreamingText(
     let root = NodeRef::<Div>::new();
     let scroll = use_context::<Scroll>();
 
-    // Hydration keeps the server's nodes, and ignores the HTML given here.
-    let hydrating = is_hydrating();
-    let (html, mut finished) = text.with_untracked(|text| {
-        let progress = untrack(progress);
-        let html = || markdown::html(text, progress, WORDING, Base::current().as_str());
-        (if hydrating { String::new() } else { html() }, fingerprint(text, progress))
-    });
+    let first = untrack(progress);
+    let html = text.with_untracked(|text| first_html(text, first));
+    let mut finished = html.as_ref().and_then(|_| text.with_untracked(|text| fingerprint(text, first)));
 
-    Effect::new(move |live: Option<Option<Live>>| {
+    Effect::new(move |follower: Option<Option<Follower>>| {
         buttons::listen();
         let (progress, root) = (progress(), root.get()?);
-        if live.is_none() {
+        if follower.is_none() {
             typeset::watch_within(&root, progress == Progress::Streaming);
         }
         text.with(|text| {
@@ -52,47 +46,35 @@ pub fn StreamingText(
             if fingerprint.is_some() && fingerprint == finished {
                 return None;
             }
-            let mut live = live.flatten().unwrap_or_else(|| Live::new(&root));
-            live.show(&root, text, progress);
+            let Some(renderer) = MARKDOWN.get() else {
+                // It can be read while the renderer is on its way.
+                root.set_text_content(Some(text));
+                return None;
+            };
+            let mut follower = follower.flatten().unwrap_or_else(|| (renderer.follow)(root.into()));
+            follower(text, progress);
             if let Some(scroll) = scroll.filter(|_| progress == Progress::Streaming) {
                 scroll.keep_up();
             }
             finished = fingerprint;
-            finished.is_none().then_some(live)
+            finished.is_none().then_some(follower)
         })
     });
 
-    view! { <div class="gb-markdown" node_ref=root inner_html=html></div> }
+    view! { <div class="gb-markdown" node_ref=root inner_html=html.unwrap_or_default()></div> }
+}
+
+fn first_html(text: &str, progress: Progress) -> Option<String> {
+    match progress {
+        // A page of finished texts needs no renderer in the browser.
+        Progress::Finished if !cfg!(target_arch = "wasm32") => Some(renderer::html(text, progress)),
+        // Hydration keeps the server's nodes, and ignores the HTML given here.
+        _ if is_hydrating() => Some(String::new()),
+        _ => untrack(|| MARKDOWN.get()).map(|renderer| (renderer.html)(text, progress)),
+    }
 }
 
 /// Tells whether a finished text is the one on the page, without parsing it or keeping a copy.
 fn fingerprint(text: &str, progress: Progress) -> Option<u64> {
     (progress == Progress::Finished).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(text))
-}
-
-/// What is kept only while the text streams.
-struct Live {
-    base: Base,
-    stream: Stream,
-    mirror: Mirror<web_sys::Node>,
-}
-
-impl Live {
-    fn new(root: &Element) -> Self {
-        Self { base: Base::current(), stream: Stream::new(WORDING), mirror: dom::mirror(root.clone().into()) }
-    }
-
-    fn show(&mut self, root: &Element, text: &str, progress: Progress) {
-        let mut change = self.stream.update(text, progress);
-        markdown::relocate(&mut change.tokens, self.base.as_str());
-        let replaces = change.replaces;
-        // Colouring swaps the nodes of ended code behind the mirror's back, and only another text changes that code.
-        if replaces {
-            self.mirror = dom::mirror(root.clone().into());
-        }
-        self.mirror.apply(change);
-        if replaces || progress == Progress::Finished {
-            typeset::watch_within(root, progress == Progress::Streaming);
-        }
-    }
 }

@@ -11,6 +11,7 @@ use web_sys::Element;
 
 use super::snippet::{MAX_CODE, Snippet, typeset};
 use crate::markdown::TEX;
+use crate::ui::browser::find;
 
 /// On a group of lines: its coloured HTML until that is in view, and then nothing.
 const COLOURED: &str = "data-coloured";
@@ -179,9 +180,4 @@ fn paint(group: &Element) -> Option<()> {
     }
     group.set_inner_html(&html);
     group.set_attribute(COLOURED, "").ok()
-}
-
-fn find(root: &Element, selector: &str) -> Vec<Element> {
-    let Ok(found) = root.query_selector_all(selector) else { return Vec::new() };
-    (0..found.length()).filter_map(|index| found.get(index)).map(JsCast::unchecked_into).collect()
 }

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::geometry::{polar, slice};
 use crate::protocol::Chart;
+use crate::ui::erase::Erase;
 use crate::ui::locale::t;
 
 const MOST_SLICES: usize = 8;
@@ -34,7 +35,7 @@ pub(super) fn pie(chart: &Chart) -> AnyView {
             <ul>{legend}</ul>
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 /// Each slice's label and part of the whole. If there are too many, the smallest become one.

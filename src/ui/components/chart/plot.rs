@@ -5,6 +5,7 @@ use leptos::svg;
 
 use super::geometry::{Axis, bars, fitting, line, x};
 use crate::protocol::{Chart, ChartKind, Series};
+use crate::ui::erase::Erase;
 use crate::ui::locale::t;
 
 /// Beyond this many points, the bands are too thin to point at.
@@ -40,14 +41,14 @@ pub(super) fn plot(chart: &Chart) -> AnyView {
             {labels}
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 /// Paths, by class, in a square that stretches to fill its box.
 fn layer(series: Option<usize>, paths: Vec<(&'static str, String)>) -> AnyView {
     let paths: Vec<_> = paths.into_iter().map(|(class, path)| view! { <path class=class d=path /> }).collect();
     view! { <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true" data-series=series>{paths}</svg> }
-        .into_any()
+        .erase()
 }
 
 fn legend(chart: &Chart, is_bar: bool) -> AnyView {
@@ -56,7 +57,7 @@ fn legend(chart: &Chart, is_bar: bool) -> AnyView {
         view! { <li>{layer(Some(place), vec![(sample.0, sample.1.into())])}{series.name.clone()}</li> }
     };
     let entries: Vec<_> = chart.series.iter().enumerate().map(entry).collect();
-    view! { <ul class="gb-ui-legend">{entries}</ul> }.into_any()
+    view! { <ul class="gb-ui-legend">{entries}</ul> }.erase()
 }
 
 /// The server can't know the width, so it writes a set of labels for each and the style sheet picks one.
@@ -65,7 +66,7 @@ fn labels(chart: &Chart, width: &'static str, room: usize) -> AnyView {
         view! { <text x=format!("{:.2}%", x(index, chart.labels.len())) y="18">{label}</text> }
     };
     let labels: Vec<_> = fitting(&chart.labels, room).into_iter().map(label).collect();
-    view! { <svg class="gb-ui-x" data-width=width>{labels}</svg> }.into_any()
+    view! { <svg class="gb-ui-x" data-width=width>{labels}</svg> }.erase()
 }
 
 fn tooltips(chart: &Chart) -> Option<AnyView> {
@@ -77,6 +78,6 @@ fn tooltips(chart: &Chart) -> Option<AnyView> {
     };
     (chart.labels.len() <= MOST_TOOLTIPS).then(|| {
         let bands: Vec<_> = chart.labels.iter().enumerate().map(tooltip).collect();
-        view! { <svg class="gb-ui-bands">{bands}</svg> }.into_any()
+        view! { <svg class="gb-ui-bands">{bands}</svg> }.erase()
     })
 }

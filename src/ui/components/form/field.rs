@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use crate::protocol::{Choice, Field, FieldKind};
 use crate::ui::components::draft::{Post, values};
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -34,7 +35,7 @@ pub(super) fn field_view(field: &Field, id: String, initial: &Post, fault: Signa
         FieldKind::Textarea => control.labelled(control.textarea()),
         FieldKind::Text | FieldKind::Number | FieldKind::Date | FieldKind::Email => control.labelled(control.input()),
     };
-    view! { <div class="gb-ui-field" data-short=short>{body}{notes}</div> }.into_any()
+    view! { <div class="gb-ui-field" data-short=short>{body}{notes}</div> }.erase()
 }
 
 impl Control<'_> {
@@ -50,7 +51,7 @@ impl Control<'_> {
     fn labelled(&self, control: AnyView) -> AnyView {
         let label = self.field.label.clone();
         view! { <label class="gb-ui-label" for=self.id.clone() data-required=self.mark()>{label}</label>{control} }
-            .into_any()
+            .erase()
     }
 
     /// Numbers and dates are text inputs too: the browser's own types drop what they can't read, without a word.
@@ -70,7 +71,7 @@ impl Control<'_> {
                 placeholder=field.placeholder.clone().or(example.map(str::to_owned)) required=field.required
                 aria-invalid=self.invalid aria-describedby=self.notes.clone() />
         }
-        .into_any()
+        .erase()
     }
 
     fn textarea(&self) -> AnyView {
@@ -82,7 +83,7 @@ impl Control<'_> {
                 placeholder=field.placeholder.clone() required=field.required
                 aria-invalid=self.invalid aria-describedby=self.notes.clone() inner_html=escaped></textarea>
         }
-        .into_any()
+        .erase()
     }
 
     fn select(&self) -> AnyView {
@@ -99,7 +100,7 @@ impl Control<'_> {
                 {options}
             </select>
         }
-        .into_any()
+        .erase()
     }
 
     fn group(&self) -> AnyView {
@@ -116,7 +117,7 @@ impl Control<'_> {
                 <div class="gb-ui-ticks">{ticks}</div>
             </fieldset>
         }
-        .into_any()
+        .erase()
     }
 
     fn tick(&self, value: &str, label: String, disabled: bool) -> AnyView {
@@ -131,6 +132,6 @@ impl Control<'_> {
                 <span data-required=mark>{label}</span>
             </label>
         }
-        .into_any()
+        .erase()
     }
 }

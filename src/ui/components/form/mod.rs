@@ -10,6 +10,7 @@ use super::answering::{AnswerForm, Answering};
 use super::draft::Post;
 use super::panel::{Panel, fact, facts};
 use crate::protocol::{ComponentState, Faults, Field, FieldKind, Form, Payload, plain_text};
+use crate::ui::erase::Erase;
 use crate::ui::locale::t;
 
 /// A form that checks itself with the server's validator. Once submitted, it lists what was given.
@@ -61,7 +62,7 @@ fn fields(form: &Form, id: &str, initial: &Post, faults: RwSignal<Faults>, locke
             <button class="gb-button" name="cancel" value="true">{cancel}</button>
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 /// What the controls hold at first: a refused post if there is one, or else the fields' own values.

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 
 use super::{TableView, rows};
 use crate::protocol::plain_text;
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -27,7 +28,7 @@ pub(super) fn grid(view: TableView) -> AnyView {
             {nothing}
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 fn heading(view: TableView, column: usize, label: &str, numeric: bool) -> AnyView {
@@ -43,7 +44,7 @@ fn heading(view: TableView, column: usize, label: &str, numeric: bool) -> AnyVie
             </button>
         </th>
     }
-    .into_any()
+    .erase()
 }
 
 fn row(view: TableView, index: usize, numeric: &[bool]) -> AnyView {
@@ -59,12 +60,12 @@ fn row(view: TableView, index: usize, numeric: &[bool]) -> AnyView {
                     {text}
                 </button>
             }
-            .into_any()
+            .erase()
         } else {
-            text.into_any()
+            text.erase()
         };
         view! { <td data-numeric=*numeric>{content}</td> }
     };
     let cells: Vec<_> = numeric.iter().enumerate().map(cell).collect();
-    view! { <tr>{cells}</tr> }.into_any()
+    view! { <tr>{cells}</tr> }.erase()
 }

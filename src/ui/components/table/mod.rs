@@ -11,6 +11,7 @@ use tools::{pager, toolbar};
 
 use super::answering::{AnswerForm, Answering};
 use crate::protocol::{ComponentKind, ComponentState, Payload, Table};
+use crate::ui::erase::Erase;
 
 const PAGE: usize = 10;
 /// The rows that the server writes. Without JavaScript there are no pages, and the style sheet shows all of these.
@@ -28,7 +29,7 @@ pub fn DataTable(
     let kind = table.selectable.then(|| ComponentKind::from(table.clone()));
     let view = TableView::new(table, &answering);
     let grid = match kind {
-        Some(kind) => view! { <AnswerForm kind answering>{grid(view)}</AnswerForm> }.into_any(),
+        Some(kind) => view! { <AnswerForm kind answering>{grid(view)}</AnswerForm> }.erase(),
         None => grid(view),
     };
     view! { <div class="gb-ui-panel gb-ui-table">{toolbar(view)}{grid}{pager(view)}</div> }

@@ -8,6 +8,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, Url};
 
 use super::{PAGE, PLAIN_PAGE, TableView, rows};
+use crate::ui::erase::Erase;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
 
@@ -44,7 +45,7 @@ pub(super) fn toolbar(view: TableView) -> AnyView {
             </button>
         </div>
     }
-    .into_any()
+    .erase()
 }
 
 pub(super) fn pager(view: TableView) -> AnyView {
@@ -75,7 +76,7 @@ pub(super) fn pager(view: TableView) -> AnyView {
         </div>
         {cut.map(|text| view! { <p class="gb-ui-empty gb-ui-plain">{t(text)}</p> })}
     }
-    .into_any()
+    .erase()
 }
 
 fn download(name: &str, csv: &str) -> Result<(), JsValue> {
