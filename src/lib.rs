@@ -49,6 +49,8 @@ mod fuzz;
 #[cfg(feature = "ssr")]
 mod outbound;
 #[cfg(feature = "ssr")]
+mod private_file;
+#[cfg(feature = "ssr")]
 mod search;
 
 /// Compiles the manual's examples.

@@ -8,9 +8,13 @@ use crate::protocol::Problem;
 
 /// 43 characters that need no escaping in an address, a cookie or a header.
 pub(crate) fn random() -> Result<String, Problem> {
-    let mut bytes = [0; 32];
+    Ok(BASE64_URL_SAFE_NO_PAD.encode(random_bytes::<32>()?))
+}
+
+pub(crate) fn random_bytes<const N: usize>() -> Result<[u8; N], Problem> {
+    let mut bytes = [0; N];
     SystemRandom::new().fill(&mut bytes).map_err(|_| Problem::new(500, "The system gave no random bytes."))?;
-    Ok(BASE64_URL_SAFE_NO_PAD.encode(bytes))
+    Ok(bytes)
 }
 
 pub(crate) fn hash(secret: &str) -> [u8; 32] {

@@ -12,6 +12,7 @@ use super::database::Cause;
 use super::sql::sql;
 use super::{Database, Location, StoreError};
 use crate::outbound::RESERVED;
+use crate::private_file;
 
 /// Why there is no backup.
 #[derive(Debug, thiserror::Error)]
@@ -64,20 +65,14 @@ async fn copy(database: &Database, location: &Location, to: &Path) -> Result<(),
         }
         Location::Postgres(url) => dump(url, file.try_clone()?).await?,
     }
+    // A rename replaces whatever is there, so the name is claimed first, for as short a time as can be.
     file.sync_all()?;
-    // A rename replaces whatever is there, so the name is claimed first.
     create(&to)?;
-    fs::rename(&partial.0, &to)?;
-    #[cfg(unix)]
-    File::open(to.with_file_name("."))?.sync_all()?;
-    Ok(())
+    Ok(private_file::publish(&file, &partial.0, &to)?)
 }
 
 fn create(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
+    private_file::options().create_new(true).open(path)
 }
 
 async fn dump(url: &str, to: File) -> Result<(), Cause> {

@@ -3,11 +3,11 @@
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
 use ring::hkdf::{HKDF_SHA256, Salt};
-use ring::rand::{self, SystemRandom};
 
+use crate::accounts::secret;
+use crate::private_file;
 use crate::store::{Location, StoredModel};
 
 const SHORTEST_SECRET: usize = 32;
@@ -37,7 +37,8 @@ impl Vault {
         {
             create(path).map_err(|error| format!("The secret {} can't be written: {error}.", path.display()))?;
         }
-        let (nonce, mut sealed) = (random::<NONCE_LEN>().map_err(|error| error.to_string())?, key.as_bytes().to_vec());
+        let nonce = secret::random_bytes::<NONCE_LEN>().map_err(|problem| problem.to_string())?;
+        let mut sealed = key.as_bytes().to_vec();
         let outcome =
             self.cipher()?.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), place(model), &mut sealed);
         outcome.map(|()| [&nonce[..], &sealed].concat()).or(Err("The key is too long.".into()))
@@ -94,22 +95,10 @@ fn place(model: &StoredModel) -> Aad<&str> {
     Aad::from(model.settings.base_url.as_str())
 }
 
-fn random<const N: usize>() -> std::io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    let filled = rand::SecureRandom::fill(&SystemRandom::new(), &mut bytes);
-    filled.map(|()| bytes).map_err(|_| std::io::Error::other("The system gave no random bytes."))
-}
-
 /// The file is on disk, whole, before any key depends on it.
 fn create(path: &Path) -> std::io::Result<()> {
-    let (partial, mut options) = (path.with_added_extension("part"), std::fs::File::options());
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create(true).truncate(true).open(&partial)?;
-    writeln!(file, "{}", BASE64_STANDARD.encode(random::<32>()?))?;
-    file.sync_all()?;
-    std::fs::rename(partial, path)?;
-    #[cfg(unix)]
-    std::fs::File::open(std::path::absolute(path)?.with_file_name("."))?.sync_all()?;
-    Ok(())
+    let partial = path.with_added_extension("part");
+    let mut file = private_file::options().create(true).truncate(true).open(&partial)?;
+    writeln!(file, "{}", secret::random().map_err(std::io::Error::other)?)?;
+    private_file::publish(&file, &partial, path)
 }

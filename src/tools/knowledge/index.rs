@@ -1,7 +1,7 @@
 //! The SQLite file that holds the passages and their terms.
 
 use std::collections::HashMap;
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io;
 use std::path::Path;
 
@@ -37,14 +37,7 @@ pub(super) struct Known {
 
 /// Opens the index, or creates it for its user's eyes only. One of another version is emptied.
 pub(super) async fn open(path: &Path) -> Result<SqlitePool> {
-    let mut file = OpenOptions::new();
-    file.create_new(true).write(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    if !path.exists() {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        file.open(path)?;
-    }
+    crate::private_file::ensure(path)?;
     let options = SqliteConnectOptions::new().filename(path).disable_statement_logging();
     let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Normal);
     let pool = SqlitePoolOptions::new().max_connections(4).test_before_acquire(false).connect_with(options).await?;
