@@ -69,9 +69,7 @@ impl Agent {
 
     /// Does this node's part until the agent closes. A round that fails is made up for by the next.
     pub(super) fn join_nodes(&self) {
-        let agent = Arc::downgrade(&self.0);
-        let alive = move || agent.upgrade().map(Self).filter(|agent| !agent.0.store.is_closed());
-        let receiver = alive.clone();
+        let (alive, receiver) = (self.while_open(), self.while_open());
         tokio::spawn(async move {
             while let Some(agent) = receiver() {
                 for letter in agent.0.store.letters().await.unwrap_or_default() {
@@ -97,6 +95,12 @@ impl Agent {
                 agent.0.store.next_beat().await;
             }
         });
+    }
+
+    /// Gives the agent until it is closed or dropped, for a task that must not keep it alive.
+    pub(super) fn while_open(&self) -> impl Fn() -> Option<Self> + use<> {
+        let agent = Arc::downgrade(&self.0);
+        move || agent.upgrade().map(Self).filter(|agent| !agent.0.store.is_closed())
     }
 
     async fn reply_to(self, letter: Letter) -> Result<(), StoreError> {

@@ -44,9 +44,9 @@ impl Agent {
     }
 
     pub(super) fn keep_only(&self, age: Duration) {
-        let agent = Arc::downgrade(&self.0);
+        let alive = self.while_open();
         tokio::spawn(async move {
-            while let Some(agent) = agent.upgrade().map(Self).filter(|agent| !agent.0.store.is_closed()) {
+            while let Some(agent) = alive() {
                 if let Err(problem) = agent.delete_older_than(age).await {
                     tracing::warn!("old conversations stay for another hour. {problem}");
                 }
