@@ -80,9 +80,12 @@ impl Provider {
 
     /// The subject and the address of the person that a code stands for, if they may come in.
     pub(super) async fn identify(&self, attempt: Attempt<'_>, code: String) -> Result<(String, String), Problem> {
-        let client = self.discover().await?;
-        let exchange = client.exchange_code(AuthorizationCode::new(code)).map_err(failed)?;
-        let tokens = exchange.set_pkce_verifier(attempt.verifier()).request_async(&send).await.map_err(failed)?;
+        let (client, verifier) = (self.discover().await?, attempt.verifier());
+        let client_secret = self.secret.as_ref().map_or("", |secret| secret.secret());
+        let sent = [code.as_str(), verifier.secret(), client_secret];
+        let exchange = client.exchange_code(AuthorizationCode::new(code.clone())).map_err(failed)?;
+        let tokens = exchange.set_pkce_verifier(attempt.verifier()).request_async(&send).await;
+        let tokens = tokens.map_err(|error| failed_after_sending(&sent, error))?;
         let token = tokens.id_token().ok_or_else(|| failed(std::io::Error::other("it sent no ID token")))?;
         let claims = token.claims(&client.id_token_verifier(), &Nonce::new(attempt.derive("nonce"))).map_err(failed)?;
         let (email, is_verified) = match (claims.email(), claims.email_verified()) {
@@ -121,10 +124,39 @@ async fn send(request: HttpRequest) -> Result<HttpResponse, NetworkError> {
     Ok(response)
 }
 
-/// The cause goes to the log, since the page's reader is still a stranger.
 fn failed(error: impl Error + 'static) -> Problem {
-    let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-    let causes = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
-    tracing::warn!("a sign-in through the OpenID provider failed: {causes}");
+    failed_after_sending(&[], error)
+}
+
+/// The cause goes to the log, since the page's reader is still a stranger.
+fn failed_after_sending(secrets: &[&str], error: impl Error + 'static) -> Problem {
+    tracing::warn!("a sign-in through the OpenID provider failed: {}", causes(&error, secrets));
     Problem::new(502, "Signing in through the provider failed. The server's log says why.")
+}
+
+/// A provider's refusal may repeat what it was sent, and serde quotes a string that doesn't fit, such as a token.
+fn causes(error: &(dyn Error + 'static), secrets: &[&str]) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source()).map(|cause| {
+        let text = cause.to_string();
+        text.split_once(r#" string ""#).map_or(text.clone(), |(start, _)| format!("{start} string"))
+    });
+    let text = causes.collect::<Vec<_>>().join(": ");
+    let secrets = secrets.iter().filter(|secret| !secret.is_empty());
+    // The code is the visitor's to choose, so the longest goes first: a short one can't break up another.
+    let mut secrets = Vec::from_iter(secrets);
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.into_iter().fold(text, |text, secret| text.replace(secret, "…")).replace(char::is_control, " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::causes;
+
+    #[test]
+    fn the_log_gets_one_line_with_no_secret() {
+        let refusal = std::io::Error::other("invalid_grant: c0de is spent\nfor the client with s3c0det");
+        assert_eq!(causes(&refusal, &["c0de", "", "s3c0det"]), "invalid_grant: … is spent for the client with …");
+        let misfit = serde_json::from_str::<Vec<u8>>(r#""eyJ0b2tlbg""#).unwrap_err();
+        assert_eq!(causes(&misfit, &[]), "invalid type: string");
+    }
 }
