@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
 
+use super::commit::Failure;
 use super::{Store, StoreError};
 
 thread_local! {
@@ -52,12 +53,13 @@ pub(super) fn opened(store: &Store) {
     mounted().inspect(|disk| *disk.store.lock() = Some(store.clone()));
 }
 
-pub(super) async fn commit<T>(write: impl Future<Output = Result<T, StoreError>>) -> Result<T, StoreError> {
+pub(super) async fn commit<T>(write: impl Future<Output = Result<T, Failure>>) -> Result<T, Failure> {
     let Some(disk) = mounted() else { return write.await };
     let crashes = disk.crash_after.lock().as_mut().is_some_and(|left| !count_down(left));
     // A crash comes either before the commit is on disk, or before anyone has heard that it is.
     let fails = count_down(&mut disk.failures.lock()) || (crashes && fastrand::bool());
-    let outcome = access(async { if fails { Err(StoreError::Failed("disk full".into())) } else { write.await } }).await;
+    let outcome =
+        access(async { if fails { Err(StoreError::Failed("disk full".into()).into()) } else { write.await } }).await;
     if crashes {
         disk.crashed.cancel();
         std::future::pending().await

@@ -20,7 +20,7 @@ pub(crate) struct Entry {
 }
 
 /// A committed event, serialised once for the journal, its pack and every subscriber.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Logged {
     pub(crate) seq: Seq,
     pub(crate) run_id: RunId,

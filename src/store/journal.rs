@@ -7,20 +7,15 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::compression::decompress;
 use super::log::Committed;
-use super::sql::{Sql, sql};
+use super::pack::Packer;
+use super::share::Share;
+use super::sql::{Transaction, sql};
 use super::{Database, Key, Logged, StoreError};
-use crate::protocol::{Body, Event, Seq};
+use crate::protocol::{Body, Event};
 
 type Result<T> = std::result::Result<T, StoreError>;
-
-/// One commit's events, as JSON lines.
-#[derive(Default)]
-pub(super) struct Lines<'a> {
-    bytes: Vec<u8>,
-    /// Each conversation's last position, and where its lines start and end.
-    spans: Vec<(&'a Key, Seq, usize, usize)>,
-}
 
 /// A line that has been read back.
 pub(super) struct Line<'a> {
@@ -29,30 +24,45 @@ pub(super) struct Line<'a> {
     private: Option<Arc<Value>>,
 }
 
-impl<'a> Lines<'a> {
-    pub(super) fn push(&mut self, key: &'a Key, seq: Seq, event: &RawValue, private: Option<&Value>) -> Result<()> {
-        let start = self.bytes.len();
-        serde_json::to_writer(&mut self.bytes, &(&key.owner, &key.id, event, private))?;
-        writeln!(self.bytes)?;
-        let earlier = self.spans.pop_if(|(last, ..)| std::ptr::eq(*last, key));
-        self.spans.push((key, seq, earlier.map_or(start, |span| span.2), self.bytes.len()));
-        Ok(())
-    }
+/// For one server: a single row, since only a restart reads it. Compressed, it is fewer pages to write and to clear.
+pub(super) fn in_one_row(shares: &[Share], packer: &mut Packer) -> Result<Option<Vec<u8>>> {
+    let mut lines = Vec::new();
+    shares.iter().try_for_each(|share| write(share, &mut lines))?;
+    (!lines.is_empty()).then(|| packer.compress(&lines)).transpose()
+}
 
-    /// For one server: a single row, since only a restart reads it.
-    pub(super) fn in_one_row(&self, id: i64) -> Option<Sql<'_>> {
-        let insert = || sql("INSERT INTO journal (id, entries) VALUES ($1, $2)").bind(id).bind(&self.bytes);
-        (!self.bytes.is_empty()).then(insert)
-    }
+/// The lines in such a row. Earlier versions stored them as they are.
+pub(super) fn expand(row: Vec<u8>) -> Result<Vec<u8>> {
+    Ok(if row.starts_with(b"[") { row } else { decompress(&row)? })
+}
 
-    /// For several nodes: a row for each conversation.
-    pub(super) fn by_conversation(&self) -> Result<Option<Sql<'_>>> {
+/// For several nodes: a row for each conversation.
+pub(super) async fn add_by_conversation(shares: &[Share], open: &mut Transaction) -> Result<()> {
+    let (mut lines, mut spans) = (Vec::new(), Vec::new());
+    for share in shares {
+        let start = lines.len();
+        write(share, &mut lines)?;
+        spans.extend(share.events.last().map(|(last, ..)| (&share.log.key, last.seq, start, lines.len())));
+    }
+    if !spans.is_empty() {
         let text = "INSERT INTO journal SELECT span->0->>'owner', span->0->>'id', (span->1)::bigint,
                     substring($1 FROM (span->2)::int + 1 FOR (span->3)::int - (span->2)::int)
                     FROM jsonb_array_elements($2::jsonb) span";
-        let spans = serde_json::to_string(&self.spans)?;
-        Ok((!self.bytes.is_empty()).then(|| sql(text).bind(&self.bytes).bind(spans)))
+        sql(text).bind(&lines).bind(serde_json::to_string(&spans)?).run(open).await?;
     }
+    Ok(())
+}
+
+/// A line is a JSON array of the owner, the conversation, the event and its private part.
+fn write(Share { log, events, .. }: &Share, lines: &mut Vec<u8>) -> Result<()> {
+    for (_, event, private) in events {
+        lines.push(b'[');
+        serde_json::to_writer(&mut *lines, &log.key.owner)?;
+        write!(lines, r#","{}",{},"#, log.key.id, event.json)?;
+        serde_json::to_writer(&mut *lines, private)?;
+        lines.extend(b"]\n");
+    }
+    Ok(())
 }
 
 pub(super) fn read(row: &[u8]) -> impl Iterator<Item = Result<Line<'_>>> {

@@ -54,8 +54,18 @@ pub(super) struct Group {
     pub(super) entries: Vec<Entry>,
     pub(super) writes: Vec<Write>,
     pub(super) waiter: Option<oneshot::Sender<Result<(), StoreError>>>,
-    /// A failed commit refuses this group. Any other is tried again until it is stored.
-    pub(super) refusable: bool,
+    pub(super) effort: Effort,
+}
+
+/// How hard the writer tries to store a group.
+#[derive(Default, PartialEq)]
+pub(super) enum Effort {
+    /// Until its entries are stored, without any write that the database refuses.
+    #[default]
+    Always,
+    /// Until all of it is stored, or the database refuses one of its writes.
+    UnlessRefused,
+    Once,
 }
 
 impl Log {
@@ -143,15 +153,25 @@ impl Log {
 
     /// Commits these together, after all that was appended, however many tries that takes.
     pub(crate) async fn store(self: &Arc<Self>, entries: Vec<Entry>, writes: Vec<Write>) {
-        if self.submit(Group { entries, writes, ..Group::default() }).await.is_err() {
+        let _ = self.insist(Group { entries, writes, ..Group::default() }).await;
+    }
+
+    /// The same, but if the database refuses one of the writes, none of it is stored.
+    pub(crate) async fn try_store(self: &Arc<Self>, entries: Vec<Entry>, writes: Vec<Write>) -> Result<(), StoreError> {
+        self.insist(Group { entries, writes, effort: Effort::UnlessRefused, waiter: None }).await
+    }
+
+    async fn insist(self: &Arc<Self>, group: Group) -> Result<(), StoreError> {
+        match self.submit(group).await {
             // The store has closed or the lease is lost, and the caller must not act on what was never stored.
-            std::future::pending().await
+            Err(error) if !error.is_refusal() => std::future::pending().await,
+            outcome => outcome,
         }
     }
 
     /// Commits these together, or not at all.
     pub(crate) async fn commit(self: &Arc<Self>, entries: Vec<Entry>, writes: Vec<Write>) -> Result<(), StoreError> {
-        self.submit(Group { entries, writes, refusable: true, waiter: None }).await
+        self.submit(Group { entries, writes, effort: Effort::Once, waiter: None }).await
     }
 
     async fn submit(self: &Arc<Self>, group: Group) -> Result<(), StoreError> {

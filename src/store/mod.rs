@@ -3,12 +3,15 @@
 mod backup;
 mod checkup;
 mod cluster;
+mod columns;
 mod commit;
+mod compression;
 mod credentials;
 mod database;
 #[cfg(test)]
 pub(crate) mod disk;
 mod entry;
+mod error;
 mod journal;
 mod location;
 mod log;
@@ -19,9 +22,11 @@ mod pack;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod queries;
+mod queue;
 mod records;
 mod retention;
 mod search;
+mod share;
 mod sql;
 mod sqlite;
 mod subscription;
@@ -38,7 +43,6 @@ mod writer;
 mod writes;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
@@ -50,6 +54,7 @@ pub(crate) use credentials::Credential;
 pub use credentials::Token;
 pub(crate) use database::Database;
 pub(crate) use entry::{Entry, Logged, Private};
+pub use error::StoreError;
 pub use location::Location;
 pub(crate) use log::Log;
 pub(crate) use models::{ModelChange, StoredModel};
@@ -73,26 +78,6 @@ pub struct Key {
     pub id: ConversationId,
 }
 
-/// Why the database can't be used.
-#[derive(Debug, Clone, thiserror::Error)]
-#[non_exhaustive]
-pub enum StoreError {
-    /// Another server holds the file.
-    #[error("another Glassbox server is using {0}. Stop it, or give this one its own `database`")]
-    InUse(PathBuf),
-    /// It can't be opened or brought up to date.
-    #[error("can't open the database {0}: {1}")]
-    Open(Location, String),
-    /// A read or write failed.
-    #[error(
-        "the database failed ({0}). Check that it is running, that its disk has space and that nothing has locked it"
-    )]
-    Failed(String),
-    /// This node was out of touch for so long that the others went on without it.
-    #[error("this server was out of touch, and another has taken over its work. Try again")]
-    Replaced,
-}
-
 /// All conversations' logs.
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Shared>);
@@ -101,7 +86,7 @@ struct Shared {
     database: Database,
     /// The logs that someone holds. There is never more than one for a conversation.
     open: Mutex<HashMap<Key, Weak<Log>>>,
-    queue: Arc<writer::Queue>,
+    queue: Arc<queue::Queue>,
     node: Option<Arc<cluster::Node>>,
 }
 
@@ -185,31 +170,6 @@ impl Store {
 impl Drop for Shared {
     fn drop(&mut self) {
         self.queue.closing.cancel();
-    }
-}
-
-macro_rules! failures {
-    ($($error:ty),*) => {$(
-        impl From<$error> for StoreError {
-            fn from(error: $error) -> Self {
-                Self::Failed(error.to_string())
-            }
-        }
-    )*};
-}
-
-failures!(sqlx::Error, std::io::Error, crate::protocol::InvalidId);
-
-/// Not its message, which quotes the value that didn't fit, and would carry a person's text into the server's log.
-impl From<serde_json::Error> for StoreError {
-    fn from(error: serde_json::Error) -> Self {
-        Self::Failed(format!("{:?} error in stored JSON, at column {}", error.classify(), error.column()))
-    }
-}
-
-impl From<StoreError> for Problem {
-    fn from(error: StoreError) -> Self {
-        Self::new(503, format!("Nothing was changed: {error}."))
     }
 }
 

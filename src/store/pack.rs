@@ -1,12 +1,14 @@
-//! The stored forms of events and turns: JSON, compressed with zstd.
+//! The stored forms of events and turns.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::Compressor;
 
+use super::compression::{compressor, decompress};
 use super::log::{Committed, clone_pair};
 use super::search::terms_of;
-use super::{Logged, Private, StoreError};
+use super::{Logged, Private, StoreError, columns};
+use crate::conversation::Head;
 use crate::protocol::Seq;
 
 /// A log's tail, and the projection as of its last event.
@@ -30,16 +32,14 @@ pub(super) struct PackedTurn {
     pub(super) private: Option<Vec<u8>>,
 }
 
-/// Keeps one compressor, which costs more to set up than a small pack does to compress.
 pub(super) struct Packer(Compressor<'static>);
 
 impl Packer {
     pub(super) fn new() -> Result<Self, StoreError> {
-        Ok(Self(Compressor::new(1)?))
+        Ok(Self(compressor()?))
     }
 
     pub(super) fn pack(&mut self, log: &Committed) -> Result<Pack, StoreError> {
-        let lines: String = log.tail.iter().flat_map(|event| [&event.json, "\n"]).collect();
         let private = log.private.values().flat_map(|parts| parts.range(log.packed() + 1..)).map(clone_pair).collect();
         let mut turns = Vec::new();
         for turn in log.state.held().filter(|turn| log.touched.turns.contains(&turn.id)) {
@@ -49,9 +49,9 @@ impl Packer {
         }
         Ok(Pack {
             last_seq: log.state.seq,
-            events: self.0.compress(lines.as_bytes())?,
+            events: self.compress(&columns::encode(&log.tail)?)?,
             private: self.private(Some(&private))?,
-            head: serde_json::to_string(&log.state.head)?,
+            head: without_defaults(&log.state.head)?,
             window_from: log.state.window().first().map_or(0, |turn| turn.id),
             tip: log.state.newest(),
             at_work: log.is_at_work(),
@@ -59,12 +59,16 @@ impl Packer {
         })
     }
 
+    pub(super) fn compress(&mut self, bytes: &[u8]) -> Result<Vec<u8>, StoreError> {
+        Ok(self.0.compress(bytes)?)
+    }
+
     fn private(&mut self, private: Option<&Private>) -> Result<Option<Vec<u8>>, StoreError> {
         private.filter(|parts| !parts.is_empty()).map(|parts| self.encode(parts)).transpose()
     }
 
     fn encode(&mut self, value: &impl Serialize) -> Result<Vec<u8>, StoreError> {
-        Ok(self.0.compress(&serde_json::to_vec(value)?)?)
+        self.compress(&serde_json::to_vec(value)?)
     }
 }
 
@@ -72,12 +76,13 @@ pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError>
     Ok(serde_json::from_slice(&decompress(bytes)?)?)
 }
 
-pub(super) fn decode_events(bytes: &[u8]) -> Result<Vec<Logged>, StoreError> {
-    let lines = String::from_utf8(decompress(bytes)?).map_err(std::io::Error::other)?;
-    lines.lines().map(|json| Ok(Logged::new(&serde_json::from_str(json)?, json))).collect()
+pub(super) fn decode_events(bytes: &[u8], after: Seq) -> Result<Vec<Logged>, StoreError> {
+    columns::decode(&decompress(bytes)?, after)
 }
 
-fn decompress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
-    let size = zstd::zstd_safe::get_frame_content_size(bytes).ok().flatten().unwrap_or(0);
-    zstd::bulk::decompress(bytes, size as usize)
+/// Most of a head is as it began, and reading fills that in again.
+fn without_defaults(head: &Head) -> serde_json::Result<String> {
+    let (mut head, blank) = (serde_json::to_value(head)?, serde_json::to_value(Head::default())?);
+    head.as_object_mut().into_iter().for_each(|fields| fields.retain(|name, value| *value != blank[name]));
+    Ok(head.to_string())
 }

@@ -86,9 +86,7 @@ impl Database {
         let text = "SELECT events FROM packs WHERE owner = $1 AND conversation = $2 AND last_seq > $3
                     ORDER BY last_seq LIMIT 1";
         let (pack,): (Vec<u8>,) = key.sql(text).bind(signed(after)).one(self).await?;
-        let mut events = decode_events(&pack)?;
-        events.retain(|event| event.seq > after);
-        Ok(events)
+        decode_events(&pack, after)
     }
 
     pub(super) async fn journal(&self) -> Result<Vec<(i64, Vec<u8>)>> {

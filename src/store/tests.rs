@@ -1,5 +1,8 @@
 //! What is read back is what was committed, whether from memory, the journal, a pack or the projection.
 
+mod refusals;
+mod upgrades;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,8 +10,9 @@ use serde_json::json;
 
 use super::sql::sql;
 use super::test_database::TestDatabase;
-use super::{Entry, Key, Log, Owner, Private, Store, Subscription};
+use super::{Entry, Key, Log, Owner, Private, Store, Subscription, Write};
 use crate::conversation::tests::logs::{fold, samples};
+use crate::file::File;
 use crate::protocol::{Body, Event, Seq};
 
 async fn open(database: &TestDatabase) -> Store {
@@ -51,12 +55,6 @@ async fn commit(log: &Arc<Log>, events: &[Event]) {
 
 async fn soon<T>(future: impl Future<Output = T>) -> T {
     tokio::time::timeout(Duration::from_secs(30), future).await.expect("it was due")
-}
-
-async fn until_packed(log: &Log) {
-    while !log.committed.lock().tail.is_empty() {
-        tokio::time::sleep(Duration::from_millis(2)).await;
-    }
 }
 
 async fn next(subscription: &mut Subscription) -> Vec<Event> {
@@ -138,7 +136,7 @@ async fn a_subscriber_sees_no_gap_or_repeat_however_far_behind_the_packing() {
     for (round, piece) in events.chunks(13).enumerate() {
         commit(&log, piece).await;
         if log.read(|state| state.head.run.is_none()) {
-            soon(until_packed(&log)).await;
+            soon(log.packed()).await;
         }
         for (_, subscription, seen) in readers.iter_mut().filter(|(pace, ..)| round % pace == 0) {
             seen.extend(next(subscription).await);
@@ -165,7 +163,7 @@ async fn packing_one_conversation_leaves_the_journal_that_another_still_needs() 
     let store = open(&database).await;
     commit(&log(&store, 0).await, &live).await;
     commit(&log(&store, 1).await, &ended).await;
-    soon(until_packed(&*log(&store, 1).await)).await;
+    soon(log(&store, 1).await.packed()).await;
 
     let store = reopen(store, &database).await;
     for (number, events) in [live, ended].iter().enumerate() {
@@ -173,4 +171,16 @@ async fn packing_one_conversation_leaves_the_journal_that_another_still_needs() 
         assert_folded(&log, events).await;
         assert_eq!(&catch_up(&mut Subscription::new(log, 0)).await, events);
     }
+}
+
+#[tokio::test]
+async fn the_file_gives_back_the_room_that_is_no_longer_needed() {
+    let database = TestDatabase::sqlite();
+    let log = log(&open(&database).await, 0).await;
+    let size = || database.folder.path().join("glassbox.db").metadata().unwrap().len();
+    log.commit(Vec::new(), vec![Write::File(File::new("image/png", vec![7; 2 << 20]))]).await.unwrap();
+    sql("PRAGMA wal_checkpoint").run(log.store.database()).await.unwrap();
+    assert!(size() > 2 << 20);
+    log.erase().await.unwrap();
+    assert!(size() < 1 << 20);
 }

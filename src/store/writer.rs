@@ -2,21 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::mem::take;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
-use prometheus_client::metrics::histogram::Histogram;
-use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, sleep, sleep_until};
-use tokio_util::sync::CancellationToken;
 
 use super::cluster::Node;
-use super::commit::{Commit, Share};
+use super::commit::{Commit, Culprit, Failure};
 use super::pack::{Pack, Packer};
+use super::queue::Queue;
+use super::share::Share;
 use super::sql::Pool;
 use super::{Key, Log, Store, StoreError, journal};
-use crate::protocol::Problem;
 
 /// Each tick costs every watching page a frame, which is most of its work. Twenty a second still read as a flow.
 const TICK: Duration = Duration::from_millis(50);
@@ -25,47 +22,6 @@ const AFTER_FAILURE: Duration = Duration::from_millis(250);
 const PACK_AT: (usize, Duration) = (256 << 10, Duration::from_secs(60));
 /// Packing is spread over ticks, so that it never holds up the streams for long.
 const PACKS_A_TICK: usize = 32;
-
-/// The logs that have something to commit.
-#[derive(Default)]
-pub(super) struct Queue {
-    pub(super) urgent: Mutex<Vec<Arc<Log>>>,
-    pub(super) next_tick: Mutex<Vec<Arc<Log>>>,
-    pub(super) wake: Notify,
-    /// Why the last commit failed, until one works.
-    pub(super) trouble: watch::Sender<Option<Problem>>,
-    pub(super) commit_seconds: OnceLock<Histogram>,
-    pub(super) closing: CancellationToken,
-    pub(super) closed: CancellationToken,
-}
-
-impl Queue {
-    pub(super) fn now(&self, log: Arc<Log>) {
-        self.urgent.lock().push(log);
-        self.wake.notify_one();
-    }
-
-    pub(super) fn soon(&self, log: Arc<Log>) {
-        let mut logs = self.next_tick.lock();
-        logs.push(log);
-        if logs.len() == 1 {
-            self.wake.notify_one();
-        }
-    }
-
-    fn report(&self, error: Option<&StoreError>) {
-        let trouble = error.map(|error| Problem::new(503, format!("Nothing new can be shown: {error}.")));
-        let is_news = self.trouble.send_if_modified(|last| std::mem::replace(last, trouble.clone()) != trouble);
-        if let Some(trouble) = trouble.filter(|_| is_news) {
-            tracing::error!("{trouble}");
-        }
-    }
-
-    pub(super) async fn close(&self) {
-        self.closing.cancel();
-        self.closed.cancelled().await;
-    }
-}
 
 struct Writer {
     queue: Arc<Queue>,
@@ -81,6 +37,8 @@ struct Unpacked {
     log: Arc<Log>,
     journal_id: i64,
     since: Instant,
+    /// The database refused its pack, so the next try waits until it is old again.
+    refused: bool,
 }
 
 /// Packs what the last server left in the journal, or joins the other nodes, and leaves the writer running.
@@ -89,7 +47,7 @@ pub(super) async fn start(store: &Store, pool: Pool) -> Result<(), StoreError> {
     let mut writer = Writer { queue, pool, node, packer: Packer::new()?, journal_id: 1, unpacked: HashMap::new() };
     for (id, row) in if store.is_shared() { Vec::new() } else { store.database().journal().await? } {
         writer.journal_id = id;
-        for line in journal::read(&row) {
+        for line in journal::read(&journal::expand(row)?) {
             let line = line?;
             let log = store.log(&line.key).await?;
             if line.replay(&log.committed, store.database()).await? {
@@ -98,9 +56,7 @@ pub(super) async fn start(store: &Store, pool: Pool) -> Result<(), StoreError> {
         }
         writer.journal_id += 1;
     }
-    writer
-        .commit(Vec::new(), writer.unpacked.values().map(|unpacked| unpacked.log.clone()).collect(), store.is_shared())
-        .await?;
+    writer.commit(Vec::new(), writer.all_unpacked(), store.is_shared()).await?;
     tokio::spawn(writer.run());
     Ok(())
 }
@@ -152,87 +108,89 @@ impl Writer {
 
     fn ripe(&self) -> Vec<Arc<Log>> {
         let now = Instant::now();
-        let is_ripe = |Unpacked { log, since, .. }: &&Unpacked| {
+        let is_ripe = |Unpacked { log, since, refused, .. }: &&Unpacked| {
             let log = log.committed.lock();
-            log.state.head.run.is_none() || log.tail_bytes > PACK_AT.0 || now - *since > PACK_AT.1
+            !refused && (log.state.head.run.is_none() || log.tail_bytes > PACK_AT.0) || now - *since > PACK_AT.1
         };
         self.unpacked.values().filter(is_ripe).take(PACKS_A_TICK).map(|unpacked| unpacked.log.clone()).collect()
     }
 
-    /// Commits what is pending in `logs` and packs `ripe`, in one transaction.
+    fn all_unpacked(&self) -> Vec<Arc<Log>> {
+        self.unpacked.values().map(|unpacked| unpacked.log.clone()).collect()
+    }
+
+    /// Commits what is pending in `logs` and packs `ripe`, in one transaction, leaving out what the database refuses.
     async fn commit(&mut self, logs: Vec<Arc<Log>>, mut ripe: Vec<Arc<Log>>, is_due: bool) -> Result<(), StoreError> {
         let mut seen = HashSet::new();
-        let share = |log: Arc<Log>| {
-            let groups = take(&mut log.pending.lock().groups);
-            let may_write =
-                || !log.lost.is_cancelled() && (log.is_held() || groups.iter().all(|it| it.entries.is_empty()));
-            (!groups.is_empty() && may_write()).then_some(Share { log, groups, events: Vec::new() })
-        };
         let mut shares: Vec<_> =
-            logs.into_iter().filter(|log| seen.insert(Arc::as_ptr(log).addr())).filter_map(share).collect();
+            logs.into_iter().filter(|log| seen.insert(Arc::as_ptr(log).addr())).filter_map(Share::take).collect();
         if shares.iter().any(Share::erases) {
             // A row of the journal mixes conversations, so it goes only once all of them are packed.
-            ripe = self.unpacked.values().map(|unpacked| unpacked.log.clone()).collect();
+            ripe = self.all_unpacked();
         }
         if shares.is_empty() && ripe.is_empty() && !is_due {
             return Ok(());
         }
         let began = Instant::now();
-        let write = self.write(&mut shares, &ripe);
-        #[cfg(test)]
-        let write = super::disk::commit(write);
-        match write.await {
-            Ok(packs) => {
-                self.queue.commit_seconds.get().inspect(|seconds| seconds.observe(began.elapsed().as_secs_f64()));
-                for (log, pack) in ripe.iter().zip(&packs) {
-                    log.committed.lock().release(pack);
-                    self.unpacked.remove(&log.key);
-                    log.grew.notify_waiters();
+        let packs = loop {
+            let write = self.write(&mut shares, &ripe);
+            #[cfg(test)]
+            let write = super::disk::commit(write);
+            match write.await {
+                Ok(packs) => break packs,
+                Err(Failure(error, Some(Culprit::Pack(at)))) => self.put_off_packing(&ripe.remove(at), &error),
+                Err(Failure(error, Some(Culprit::Write { share, group, write }))) => {
+                    shares[share].give_up(group, write, error);
                 }
-                shares.into_iter().for_each(|share| self.show(share));
-                self.journal_id += 1;
-                Ok(())
+                Err(Failure(error, None)) => {
+                    shares.into_iter().for_each(|share| share.put_back(&error));
+                    return Err(error);
+                }
             }
-            Err(error) => {
-                shares.into_iter().for_each(|share| share.put_back(&error));
-                Err(error)
-            }
+        };
+        self.queue.commit_seconds.get().inspect(|seconds| seconds.observe(began.elapsed().as_secs_f64()));
+        for (log, pack) in ripe.iter().zip(&packs) {
+            log.committed.lock().release(pack);
+            self.unpacked.remove(&log.key);
+            log.grew.notify_waiters();
         }
+        shares.into_iter().for_each(|share| self.show(share));
+        self.journal_id += 1;
+        Ok(())
     }
 
-    async fn write(&mut self, shares: &mut [Share], ripe: &[Arc<Log>]) -> Result<Vec<Pack>, StoreError> {
+    async fn write(&mut self, shares: &mut [Share], ripe: &[Arc<Log>]) -> Result<Vec<Pack>, Failure> {
+        shares.iter_mut().try_for_each(Share::number)?;
         let packs = ripe.iter().map(|log| self.packer.pack(&log.committed.lock())).collect::<Result<Vec<_>, _>>()?;
-        let commit = Commit::new(self.journal_id, shares, ripe.iter().map(|log| &log.key).zip(&packs).collect())?;
-        let oldest_needed = || {
-            let packed: HashSet<_> = ripe.iter().map(|log| &log.key).collect();
-            let left = self.unpacked.iter().filter(|(key, _)| !packed.contains(key));
-            left.map(|(_, unpacked)| unpacked.journal_id).min().unwrap_or(self.journal_id)
-        };
-        match &self.node {
-            None => commit.alone(&self.pool, oldest_needed).await?,
-            Some(node) => Self::write_as(node, commit, self.journal_id, &self.pool, &self.queue).await?,
+        let commit = Commit { number: self.journal_id, shares, ripe, packs: &packs };
+        if let Some(node) = &self.node {
+            self.write_as(node, commit).await?;
+        } else {
+            let row = journal::in_one_row(shares, &mut self.packer)?;
+            commit.alone(&self.pool, row, || self.oldest_needed(ripe)).await?;
         }
         Ok(packs)
     }
 
-    async fn write_as(
-        node: &Node,
-        commit: Commit<'_>,
-        number: i64,
-        pool: &Pool,
-        queue: &Queue,
-    ) -> Result<(), StoreError> {
+    /// The first row of the journal that will still hold unpacked events.
+    fn oldest_needed(&self, ripe: &[Arc<Log>]) -> i64 {
+        let packed: HashSet<_> = ripe.iter().map(|log| &log.key).collect();
+        let left = self.unpacked.iter().filter(|(key, _)| !packed.contains(key));
+        left.map(|(_, unpacked)| unpacked.journal_id).min().unwrap_or(self.journal_id)
+    }
+
+    async fn write_as(&self, node: &Node, commit: Commit<'_>) -> Result<(), Failure> {
         let began = Instant::now();
-        let mut open = commit.among_nodes(pool, node).await?;
+        let mut open = commit.among_nodes(&self.pool, node).await?;
         let freed = node.remove_slots(&mut open).await?;
         if let Err(error) = open.commit().await {
             // It may be stored all the same. Until that is known, it can be neither shown nor tried again.
-            queue.report(Some(&error));
+            self.queue.report(Some(&error));
             loop {
-                match node.has_stored(number, pool).await {
+                match node.has_stored(self.journal_id, &self.pool).await {
                     Ok(true) => break,
-                    Err(_) if !queue.closing.is_cancelled() => sleep(AFTER_FAILURE).await,
-                    _ => return Err(error),
+                    Err(_) if !self.queue.closing.is_cancelled() => sleep(AFTER_FAILURE).await,
+                    _ => return Err(error.into()),
                 }
             }
         }
@@ -256,8 +214,16 @@ impl Writer {
         }
     }
 
+    fn put_off_packing(&mut self, Log { key, .. }: &Log, error: &StoreError) {
+        tracing::error!(user = key.owner.as_str(), conversation = key.id.as_str(), "it stays in the journal: {error}");
+        if let Some(unpacked) = self.unpacked.get_mut(key) {
+            (unpacked.refused, unpacked.since) = (true, Instant::now());
+        }
+    }
+
     fn await_packing(&mut self, log: &Arc<Log>) {
-        let unpacked = || Unpacked { log: log.clone(), journal_id: self.journal_id, since: Instant::now() };
+        let unpacked =
+            || Unpacked { log: log.clone(), journal_id: self.journal_id, since: Instant::now(), refused: false };
         self.unpacked.entry(log.key.clone()).or_insert_with(unpacked);
     }
 }

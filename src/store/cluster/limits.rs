@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Node, random_id};
+use crate::store::queue::Queue;
 use crate::store::sql::{Transaction, sql};
-use crate::store::writer::Queue;
 use crate::store::{Store, StoreError};
 
 type Result<T> = std::result::Result<T, StoreError>;
