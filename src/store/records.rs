@@ -13,10 +13,12 @@ pub(crate) struct RecordChange {
     pub(crate) owner: Owner,
     pub(crate) collection: String,
     pub(crate) id: String,
-    /// Whose shared record it is, or empty. The change is void if the stored record turns out to be another's.
+    /// Whose shared record it is, or empty. The change is refused if the stored record turns out to be another's.
     pub(crate) author: String,
     /// Its JSON and the text to find it by, or nothing to delete it.
     pub(crate) content: Option<(String, String)>,
+    /// What the step read of it, if it did: its JSON, or that there was none. The change is refused if that is past.
+    pub(crate) read: Option<Option<String>>,
 }
 
 impl Database {
@@ -79,6 +81,23 @@ impl RecordChange {
     pub(super) async fn apply(&self, open: &mut Transaction) -> Result<(), StoreError> {
         let record =
             |text| sql(text).bind(self.owner.as_str()).bind(&self.collection).bind(&self.id).bind(&self.author);
+        // These write, so that on PostgreSQL another node's change waits for this one.
+        let lock = self.read.as_ref().map(|read| match read {
+            Some(value) => record(
+                "UPDATE records SET author = $4
+                 WHERE owner = $1 AND collection = $2 AND id = $3 AND author = $4 AND value = $5",
+            )
+            .bind(value),
+            None => record(
+                "INSERT INTO records (owner, collection, id, author, value) VALUES ($1, $2, $3, $4, 'null')
+                 ON CONFLICT DO NOTHING",
+            ),
+        });
+        if let Some(lock) = lock
+            && lock.run(&mut *open).await? == 0
+        {
+            return Err(StoreError::Outdated);
+        }
         let Some((value, text)) = &self.content else {
             record("DELETE FROM records WHERE owner = $1 AND collection = $2 AND id = $3 AND author = $4")
                 .run(open)
@@ -88,7 +107,7 @@ impl RecordChange {
         let put = "INSERT INTO records (owner, collection, id, author, value) VALUES ($1, $2, $3, $4, $5)
                    ON CONFLICT (owner, collection, id) DO UPDATE SET value = $5 WHERE records.author = $4
                    RETURNING number";
-        let Some((number,)) = record(put).bind(value).optional::<(i64,)>(&mut *open).await? else { return Ok(()) };
+        let (number,): (i64,) = record(put).bind(value).optional(&mut *open).await?.ok_or(StoreError::Outdated)?;
         let index = sql("INSERT OR REPLACE INTO record_terms (rowid, terms) VALUES ($1, $2)")
             .on_postgres("INSERT INTO record_terms VALUES ($1, $2) ON CONFLICT (rowid) DO UPDATE SET terms = $2");
         index.bind(number).bind(search::terms(text).join(" ")).run(open).await?;

@@ -56,6 +56,12 @@ impl Flow for Notes {
                 notes.put("published", &text, text)?;
                 end(context.call("publish", json!({ "text": text })).await?)
             }
+            ("append", text) => {
+                let earlier = notes.get::<String>("list").await?.unwrap_or_default();
+                context.call("publish", json!({ "text": text })).await?;
+                notes.put("list", &(earlier + text), "")?;
+                end("Added.")
+            }
             ("review", text) => {
                 let pipeline = context.pipeline(["Count", "Praise", "Blame"]);
                 let Count { words } = pipeline.json(0, "Count the words.", text).await?;
@@ -173,6 +179,24 @@ async fn records_commit_with_their_step_or_not_at_all() {
     server.call().await.give(json!(7));
     check(chat.done().await, json!({ "status": "completed" }));
     check(other.say("/notes list").await, json!({ "message": r#"[1,["Hello"]]"# }));
+}
+
+#[tokio::test]
+async fn of_two_steps_that_change_a_record_the_later_fails_and_its_retry_loses_nothing() {
+    let (server, person) = start([spec("publish")]).await;
+    // In the first round there is no such record yet.
+    for (round, expected) in [("1", r#"[1,["ba"]]"#), ("2", r#"[1,["baba"]]"#)] {
+        let mut slow = server.ask(&format!("slow{round}"), "/notes append a").await;
+        let held_up = server.call().await;
+        let mut quick = server.ask(&format!("quick{round}"), "/notes append b").await;
+        server.call().await.give(json!(0));
+        check(quick.done().await, json!({ "status": "completed" }));
+        held_up.give(json!(0));
+        check(slow.done().await, json!({ "status": "failed", "resumable": "retry" }));
+        slow.command(json!({ "type": "resume" })).await;
+        check(slow.done().await, json!({ "status": "completed" }));
+        check(person.say("/notes list").await, json!({ "message": expected }));
+    }
 }
 
 #[tokio::test]

@@ -1,5 +1,6 @@
 //! All that a flow's step can reach.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytes::Bytes;
@@ -24,12 +25,22 @@ pub struct FlowContext {
     row: Vec<Value>,
     calls_made: AtomicUsize,
     pub(super) changes: Mutex<Vec<RecordChange>>,
+    /// Each stored record as the step first read it, by collection and id.
+    pub(super) seen: Mutex<HashMap<(String, String), Option<String>>>,
 }
 
 impl FlowContext {
     pub(super) fn new(run: Run, from: usize, row: Vec<Value>) -> Self {
         let language = run.log.read(language_of);
-        Self { run, from, language, row, calls_made: AtomicUsize::new(0), changes: Mutex::default() }
+        Self {
+            run,
+            from,
+            language,
+            row,
+            calls_made: AtomicUsize::new(0),
+            changes: Mutex::default(),
+            seen: Mutex::default(),
+        }
     }
 
     /// The language that the person last wrote in.

@@ -128,7 +128,8 @@ impl Run {
             Err(FlowError::Failed(message) | FlowError::Declined(message)) => return Err(failed(message)),
         };
         let writes = context.into_writes().await.map_err(|error| failed(error.to_string()))?;
-        self.log.store(bodies.into_iter().map(|body| self.entry(body)).collect(), writes).await;
+        let stored = self.log.try_store(bodies.into_iter().map(|body| self.entry(body)).collect(), writes).await;
+        stored.map_err(|error| failed(FlowError::from(error).to_string()))?;
         Ok(end)
     }
 

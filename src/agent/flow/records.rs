@@ -15,6 +15,8 @@ const LONGEST_ID: usize = 1000;
 const SHARED: &str = "*";
 
 /// A collection. Changes are stored with the step or not at all, and the step's own reads see them.
+///
+/// A step that reads a record and changes it fails, and can be retried, if another has changed it in between.
 pub struct Records<'a> {
     context: &'a FlowContext,
     owner: Owner,
@@ -50,6 +52,7 @@ impl FlowContext {
     pub(super) async fn into_writes(self) -> Result<Vec<Write>, FlowError> {
         let (changes, mut writes) = (std::mem::take(&mut *self.changes.lock()), Vec::new());
         for mut change in changes {
+            change.read = self.seen.lock().remove(&(change.collection.clone(), change.id.clone()));
             if change.collection.starts_with(SHARED) {
                 let database = self.run.agent.0.store.database();
                 let stored = database.author(&change.owner, &change.collection, &change.id).await?;
@@ -91,7 +94,7 @@ impl Records<'_> {
     pub async fn get<T: DeserializeOwned>(&self, id: &str) -> Result<Option<T>, FlowError> {
         let json = match self.changed(id) {
             Some(json) => json,
-            None => self.database().record(&self.owner, &self.collection, id).await?,
+            None => self.saw(id, self.database().record(&self.owner, &self.collection, id).await?),
         };
         Ok(json.map(|json| serde_json::from_str(&json)).transpose()?)
     }
@@ -121,7 +124,7 @@ impl Records<'_> {
 
     /// Adds or replaces a record, which [`search`](Self::search) will find by `text`.
     pub fn put(&self, id: &str, value: &impl Serialize, text: &str) -> Result<(), FlowError> {
-        // PostgreSQL would refuse a much longer key, and with it every later commit.
+        // PostgreSQL would refuse a much longer key, and both databases should take the same.
         if id.len() > LONGEST_ID {
             return Err(FlowError::Failed(format!("A record's id has at most {LONGEST_ID} bytes.")));
         }
@@ -138,13 +141,18 @@ impl Records<'_> {
         let mut changes = self.context.changes.lock();
         changes.retain(|change| !self.is(change, id));
         let (owner, collection, author) = (self.owner.clone(), self.collection.clone(), self.author.clone());
-        changes.push(RecordChange { owner, collection, id: id.to_owned(), author, content });
+        changes.push(RecordChange { owner, collection, id: id.to_owned(), author, content, read: None });
     }
 
     /// What this step has made of a record, if it has touched it.
     fn changed(&self, id: &str) -> Option<Option<String>> {
         let changes = self.context.changes.lock();
         Some(changes.iter().find(|change| self.is(change, id))?.content.as_ref().map(|content| content.0.clone()))
+    }
+
+    fn saw(&self, id: &str, stored: Option<String>) -> Option<String> {
+        self.context.seen.lock().entry((self.collection.clone(), id.to_owned())).or_insert_with(|| stored.clone());
+        stored
     }
 
     fn is(&self, change: &RecordChange, id: &str) -> bool {
@@ -169,7 +177,9 @@ impl Records<'_> {
         rows: impl IntoIterator<Item = (String, String)>,
         places: Range<u32>,
     ) -> Result<Vec<T>, FlowError> {
-        let current = rows.into_iter().filter_map(|(id, stored)| self.changed(&id).unwrap_or(Some(stored)));
+        let current = rows
+            .into_iter()
+            .filter_map(|(id, stored)| self.changed(&id).unwrap_or_else(|| self.saw(&id, Some(stored))));
         current.skip(places.start as usize).take(places.len()).map(|json| Ok(serde_json::from_str(&json)?)).collect()
     }
 
