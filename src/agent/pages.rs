@@ -35,11 +35,11 @@ impl Agent {
     /// The page of the current branch's turns that ends `ahead` turns after `turn`, or at the newest.
     pub async fn page(&self, key: &Key, turn: Seq, ahead: usize) -> Result<Vec<Turn>, Problem> {
         let log = self.0.store.log(key).await?;
-        let path = if ahead == 0 { vec![turn] } else { log.path(turn).await? };
-        if path.last() != Some(&turn) {
+        let path = if ahead == 0 { vec![turn] } else { log.path_from(turn, ahead.saturating_add(1)).await? };
+        if path.first() != Some(&turn) {
             return Err(Problem::conflict("That message is on another branch of the conversation."));
         }
-        Ok(log.page(path[path.len().saturating_sub(ahead.saturating_add(1))]).await?)
+        Ok(log.page(path[path.len() - 1]).await?)
     }
 
     /// Up to `limit` of an owner's conversations, pinned and then newest first, from just after `last`.

@@ -72,9 +72,9 @@ impl Commit<'_> {
         }
         journal::add_by_conversation(self.shares, &mut open).await?;
         self.apply(&mut open).await?;
-        for (log, pack) in self.ripe.iter().zip(self.packs) {
+        for (log, tail) in self.ripe.iter().zip(self.packs).filter_map(|(log, pack)| Some((log, pack.tail.as_ref()?))) {
             let trim = log.key.sql("DELETE FROM journal WHERE owner = $1 AND conversation = $2 AND last_seq <= $3");
-            trim.bind(pack.last_seq as i64).run(&mut open).await?;
+            trim.bind(tail.last_seq as i64).run(&mut open).await?;
         }
         if self.has(|write| matches!(write, Write::Model(_))) {
             node.notify(&Notice::Models).run(&mut open).await?;

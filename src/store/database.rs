@@ -19,11 +19,11 @@ type Migrations = &'static [(&'static str, &'static str)];
 
 pub(super) const SQLITE: Migrations = migrations!(
     "sqlite": "0001_log", "0002_records", "0003_models", "0004_filing", "0005_uploads", "0006_spending", "0007_users",
-    "0008_record_terms", "0009_columns"
+    "0008_record_terms", "0009_columns", "0010_jumps"
 );
 #[cfg(feature = "postgres")]
 const POSTGRES: Migrations =
-    migrations!("postgres": "0001_log", "0002_nodes", "0003_spending", "0004_users", "0005_columns");
+    migrations!("postgres": "0001_log", "0002_nodes", "0003_spending", "0004_users", "0005_columns", "0006_jumps");
 
 pub(super) const NEWER: &str = "a newer Glassbox wrote it. Upgrade this one";
 #[cfg(not(feature = "postgres"))]

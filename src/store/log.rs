@@ -13,6 +13,8 @@ use super::{Entry, Key, Logged, Private, Store, StoreError, Write};
 use crate::conversation::{Conversation, Touched};
 use crate::protocol::{Body, Event, Seq};
 
+const UNINDEXED_AT_ONCE: usize = 8;
+
 pub(crate) struct Log {
     pub(crate) key: Key,
     /// Held from reading the state to committing what was decided from it.
@@ -131,6 +133,12 @@ impl Log {
     pub(crate) async fn erase(self: &Arc<Self>) -> Result<(), StoreError> {
         // What is pending must reach the journal first, or it would outlast the rest.
         self.commit(Vec::new(), Vec::new()).await?;
+        if !self.store.is_shared() {
+            // SQLite takes milliseconds to clear one turn out of the index, so other commits go in between.
+            for turns in self.store.database().indexed(&self.key).await?.chunks(UNINDEXED_AT_ONCE) {
+                self.commit(Vec::new(), vec![Write::Unindex(turns.to_vec())]).await?;
+            }
+        }
         self.commit(Vec::new(), vec![Write::Erase]).await?;
         *self.committed.lock() = Committed::default();
         Ok(())
@@ -232,8 +240,11 @@ impl Committed {
 
     /// Lets go of what is now in `pack`, and of the turns that only the projection needs to hold.
     pub(super) fn release(&mut self, pack: &Pack) {
+        let Some(tail) = &pack.tail else {
+            return pack.turns.iter().for_each(|turn| _ = self.touched.turns.remove(&turn.id));
+        };
         (self.tail, self.tail_bytes, self.touched) = Default::default();
-        self.state.turns.retain(|turn| turn.id >= pack.window_from);
+        self.state.turns.retain(|turn| turn.id >= tail.window_from);
         self.state.aside.clear();
         self.private.retain(|turn, _| self.state.turn(*turn).is_some());
     }

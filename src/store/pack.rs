@@ -8,19 +8,34 @@ use super::compression::{compressor, decompress};
 use super::log::{Committed, clone_pair};
 use super::search::terms_of;
 use super::{Logged, Private, StoreError, columns};
-use crate::conversation::Head;
+use crate::conversation::{Head, Turn};
 use crate::protocol::Seq;
 
-/// A log's tail, and the projection as of its last event.
+/// A row holds about this much of events' JSON, so that reading one event never decodes much more.
+const ROW_BYTES: usize = 256 << 10;
+/// An import's turns go into the projection this many at a time, since other conversations' commits wait meanwhile.
+const TURNS_AT_ONCE: usize = 64;
+
+/// Turns for the projection, oldest first, and with the last of them the log's tail.
 pub(super) struct Pack {
+    pub(super) turns: Vec<PackedTurn>,
+    pub(super) tail: Option<PackedTail>,
+}
+
+/// Events, and the conversation as of the last of them.
+pub(super) struct PackedTail {
+    pub(super) rows: Vec<PackedEvents>,
     pub(super) last_seq: Seq,
-    pub(super) events: Vec<u8>,
-    pub(super) private: Option<Vec<u8>>,
     pub(super) head: String,
     pub(super) window_from: Seq,
     pub(super) tip: Option<Seq>,
     pub(super) at_work: bool,
-    pub(super) turns: Vec<PackedTurn>,
+}
+
+pub(super) struct PackedEvents {
+    pub(super) last_seq: Seq,
+    pub(super) events: Vec<u8>,
+    pub(super) private: Option<Vec<u8>>,
 }
 
 pub(super) struct PackedTurn {
@@ -39,23 +54,44 @@ impl Packer {
         Ok(Self(compressor()?))
     }
 
-    pub(super) fn pack(&mut self, log: &Committed) -> Result<Pack, StoreError> {
-        let private = log.private.values().flat_map(|parts| parts.range(log.packed() + 1..)).map(clone_pair).collect();
-        let mut turns = Vec::new();
-        for turn in log.state.held().filter(|turn| log.touched.turns.contains(&turn.id)) {
-            let private = self.private(log.private.get(&turn.id))?;
-            let terms = turn.ending.is_some().then(|| terms_of(turn));
-            turns.push(PackedTurn { id: turn.id, parent: turn.parent, turn: self.encode(turn)?, terms, private });
+    /// Packs all of the tail, or with many new turns and no `hurry`, only some of those.
+    pub(super) fn pack(&mut self, log: &Committed, hurry: bool) -> Result<Pack, StoreError> {
+        // Only turns that began in the tail may be stored ahead of it: replaying the journal makes those afresh.
+        let new: Vec<_> = log.touched.turns.range(log.packed() + 1..).take(TURNS_AT_ONCE + 1).copied().collect();
+        let is_whole = hurry || new.len() <= TURNS_AT_ONCE;
+        let is_due = |id: &Seq| if is_whole { log.touched.turns.contains(id) } else { new.binary_search(id).is_ok() };
+        let due = log.state.held().filter(|turn| is_due(&turn.id));
+        let mut turns = due.map(|turn| self.turn(turn, log)).collect::<Result<Vec<_>, _>>()?;
+        turns.sort_by_key(|turn| turn.id);
+        Ok(Pack { turns, tail: is_whole.then(|| self.tail(log)).transpose()? })
+    }
+
+    fn turn(&mut self, turn: &Turn, log: &Committed) -> Result<PackedTurn, StoreError> {
+        let (private, terms) =
+            (self.private(log.private.get(&turn.id))?, turn.ending.is_some().then(|| terms_of(turn)));
+        Ok(PackedTurn { id: turn.id, parent: turn.parent, turn: self.encode(turn)?, terms, private })
+    }
+
+    fn tail(&mut self, log: &Committed) -> Result<PackedTail, StoreError> {
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        let fills_a_row = |event: &Logged| {
+            bytes = if bytes > ROW_BYTES { 0 } else { bytes } + event.json.len();
+            bytes > ROW_BYTES
+        };
+        for events in log.tail.split_inclusive(fills_a_row) {
+            let (first, last_seq) = (events[0].seq, events[events.len() - 1].seq);
+            let private =
+                log.private.values().flat_map(|parts| parts.range(first..=last_seq)).map(clone_pair).collect();
+            let (events, private) = (self.compress(&columns::encode(events)?)?, self.private(Some(&private))?);
+            rows.push(PackedEvents { last_seq, events, private });
         }
-        Ok(Pack {
+        Ok(PackedTail {
+            rows,
             last_seq: log.state.seq,
-            events: self.compress(&columns::encode(&log.tail)?)?,
-            private: self.private(Some(&private))?,
             head: without_defaults(&log.state.head)?,
             window_from: log.state.window().first().map_or(0, |turn| turn.id),
             tip: log.state.newest(),
             at_work: log.is_at_work(),
-            turns,
         })
     }
 

@@ -52,7 +52,20 @@ pub(super) async fn index(key: &Key, turn: Seq, terms: &str, open: &mut Transact
     put.bind(number).bind(terms).run(open).await.map(drop)
 }
 
+pub(super) async fn unindex(numbers: &[i64], open: &mut Transaction) -> Result<(), StoreError> {
+    for number in numbers {
+        sql("DELETE FROM turn_terms WHERE rowid = $1").bind(*number).run(&mut *open).await?;
+    }
+    Ok(())
+}
+
 impl Database {
+    /// The numbers under which a conversation's turns are in the index.
+    pub(super) async fn indexed(&self, key: &Key) -> Result<Vec<i64>, StoreError> {
+        let query = key.sql("SELECT number FROM indexed_turns WHERE owner = $1 AND conversation = $2");
+        Ok(query.all(self).await?.into_iter().map(|(number,)| number).collect())
+    }
+
     /// A few conversations whose title holds `text`, then the newest turns that have all its words.
     pub(crate) async fn search(&self, owner: &Owner, text: &str, limit: u32) -> Result<Vec<Hit>, StoreError> {
         let terms: Vec<_> = short_terms(&plain(text)).take(MOST_TERMS).collect();
@@ -65,9 +78,14 @@ impl Database {
                 |term: &String| format!("{quote}{term}{quote}{}", if term.chars().count() > 2 { prefix } else { "" });
             terms.iter().map(term).collect::<Vec<_>>().join(and)
         };
-        let titles = "SELECT id, title FROM conversations WHERE owner = $1 AND deleted_at IS NULL
-                      AND replace(lower(title), lower($2), '') != lower(title) ORDER BY updated_at DESC LIMIT $3";
-        let titles = sql(titles).bind(owner.as_str()).bind(text.trim()).bind(TITLE_HITS).all(self).await?;
+        let pattern = format!("%{}%", text.trim().replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+        let titles = sql("SELECT id, title FROM conversations WHERE owner = $1 AND deleted_at IS NULL
+             AND title LIKE $2 ESCAPE '!' ORDER BY updated_at DESC LIMIT $3")
+        .on_postgres(
+            "SELECT id, title FROM conversations WHERE owner = $1 AND deleted_at IS NULL
+             AND title ILIKE $2 ESCAPE '!' ORDER BY updated_at DESC LIMIT $3",
+        );
+        let titles = titles.bind(owner.as_str()).bind(pattern).bind(TITLE_HITS).all(self).await?;
         let mut rows: Vec<_> = titles.into_iter().map(|(id, title)| (id, title, None)).collect();
         let turns = sql("SELECT c.id, c.title, t.turn FROM turn_terms
              CROSS JOIN indexed_turns i ON i.number = turn_terms.rowid AND i.owner = $1

@@ -1,5 +1,6 @@
 //! What is read back is what was committed, whether from memory, the journal, a pack or the projection.
 
+mod imports;
 mod refusals;
 mod upgrades;
 

@@ -26,6 +26,29 @@ impl Database {
         Ok(serde_json::from_str(&ids)?)
     }
 
+    /// The first `limit` ids of the same, oldest first. It takes a step for each jump, not for each turn.
+    async fn path_from(&self, key: &Key, mut tip: Option<Seq>, floor: Seq, limit: usize) -> Result<Vec<Seq>> {
+        let jumps = key.sql(
+            "SELECT id, parent FROM turns WHERE owner = $1 AND conversation = $2 AND jumps = 1 AND id >= $3
+             ORDER BY id DESC",
+        );
+        let (mut ranges, mut ids) = (Vec::new(), Vec::new());
+        for (first, parent) in jumps.bind(signed(floor)).all::<(i64, Option<i64>)>(self).await? {
+            if let Some(last) = tip.filter(|tip| signed(*tip) >= first) {
+                ranges.push((first as Seq, last));
+                tip = parent.map(|parent| parent as Seq);
+            }
+        }
+        ranges.extend(tip.map(|last| (floor, last)));
+        while let Some((first, last)) = ranges.pop().filter(|_| ids.len() < limit) {
+            let text = "SELECT id FROM turns WHERE owner = $1 AND conversation = $2 AND id BETWEEN $3 AND $4
+                        ORDER BY id LIMIT $5";
+            let range = key.sql(text).bind(signed(first)).bind(signed(last)).bind(signed(limit - ids.len()));
+            ids.extend(range.all::<(i64,)>(self).await?.into_iter().map(|(id,)| id as Seq));
+        }
+        Ok(ids)
+    }
+
     /// The newest turn that `turn` leads to.
     pub(crate) async fn newest_after(&self, key: &Key, turn: Seq) -> Result<Seq> {
         let query = key.sql(
@@ -95,12 +118,24 @@ impl Database {
 impl Log {
     /// The ids of the current branch's turns from `floor` on, newest first.
     pub(crate) async fn path(&self, floor: Seq) -> Result<Vec<Seq>> {
-        let (mut ids, before): (Vec<_>, _) = self.read(|state| {
-            let held = state.turns.iter().rev().map(|turn| turn.id).filter(|id| *id >= floor);
+        let (held, before) = self.held_path(floor);
+        let stored = self.store.database().path(&self.key, before, floor, usize::MAX).await?;
+        Ok(held.into_iter().rev().chain(stored).collect())
+    }
+
+    /// The first `limit` of those, oldest first.
+    pub(crate) async fn path_from(&self, floor: Seq, limit: usize) -> Result<Vec<Seq>> {
+        let (held, before) = self.held_path(floor);
+        let stored = self.store.database().path_from(&self.key, before, floor, limit).await?;
+        Ok(stored.into_iter().chain(held).take(limit).collect())
+    }
+
+    /// Those that are in memory, and the stored turn that comes before them.
+    fn held_path(&self, floor: Seq) -> (Vec<Seq>, Option<Seq>) {
+        self.read(|state| {
+            let held = state.turns.iter().map(|turn| turn.id).filter(|id| *id >= floor);
             (held.collect(), state.turns.first().and_then(|turn| turn.parent))
-        });
-        ids.extend(self.store.database().path(&self.key, before, floor, usize::MAX).await?);
-        Ok(ids)
+        })
     }
 
     /// The page of turns that ends with `last`.

@@ -57,6 +57,9 @@ pub(super) async fn start(store: &Store, pool: Pool) -> Result<(), StoreError> {
         writer.journal_id += 1;
     }
     writer.commit(Vec::new(), writer.all_unpacked(), store.is_shared()).await?;
+    while writer.unpacked.values().any(|unpacked| !unpacked.refused) {
+        writer.commit(Vec::new(), writer.all_unpacked(), false).await?;
+    }
     tokio::spawn(writer.run());
     Ok(())
 }
@@ -151,8 +154,10 @@ impl Writer {
         self.queue.commit_seconds.get().inspect(|seconds| seconds.observe(began.elapsed().as_secs_f64()));
         for (log, pack) in ripe.iter().zip(&packs) {
             log.committed.lock().release(pack);
-            self.unpacked.remove(&log.key);
-            log.grew.notify_waiters();
+            if pack.tail.is_some() {
+                self.unpacked.remove(&log.key);
+                log.grew.notify_waiters();
+            }
         }
         shares.into_iter().for_each(|share| self.show(share));
         self.journal_id += 1;
@@ -161,20 +166,23 @@ impl Writer {
 
     async fn write(&mut self, shares: &mut [Share], ripe: &[Arc<Log>]) -> Result<Vec<Pack>, Failure> {
         shares.iter_mut().try_for_each(Share::number)?;
-        let packs = ripe.iter().map(|log| self.packer.pack(&log.committed.lock())).collect::<Result<Vec<_>, _>>()?;
+        let hurry = shares.iter().any(Share::erases);
+        let packs = ripe.iter().map(|log| self.packer.pack(&log.committed.lock(), hurry));
+        let packs = packs.collect::<Result<Vec<_>, _>>()?;
         let commit = Commit { number: self.journal_id, shares, ripe, packs: &packs };
         if let Some(node) = &self.node {
             self.write_as(node, commit).await?;
         } else {
             let row = journal::in_one_row(shares, &mut self.packer)?;
-            commit.alone(&self.pool, row, || self.oldest_needed(ripe)).await?;
+            commit.alone(&self.pool, row, || self.oldest_needed(ripe, &packs)).await?;
         }
         Ok(packs)
     }
 
     /// The first row of the journal that will still hold unpacked events.
-    fn oldest_needed(&self, ripe: &[Arc<Log>]) -> i64 {
-        let packed: HashSet<_> = ripe.iter().map(|log| &log.key).collect();
+    fn oldest_needed(&self, ripe: &[Arc<Log>], packs: &[Pack]) -> i64 {
+        let packed = ripe.iter().zip(packs).filter(|(_, pack)| pack.tail.is_some());
+        let packed: HashSet<_> = packed.map(|(log, _)| &log.key).collect();
         let left = self.unpacked.iter().filter(|(key, _)| !packed.contains(key));
         left.map(|(_, unpacked)| unpacked.journal_id).min().unwrap_or(self.journal_id)
     }

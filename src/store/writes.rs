@@ -1,6 +1,6 @@
-//! Every write to the database.
+//! The rows that a commit writes.
 
-use super::pack::Pack;
+use super::pack::{Pack, PackedEvents, PackedTail};
 use super::queries::signed;
 use super::sql::{Transaction, sql};
 use super::{Key, ModelChange, RecordChange, StoreError, search, unsent};
@@ -24,6 +24,8 @@ pub(crate) enum Write {
     /// A file that belongs to no conversation, such as a prompt.
     LastingFile(File),
     Filing(Filing),
+    /// Takes turns out of the search index, by their numbers there, ahead of erasing them.
+    Unindex(Vec<i64>),
     /// Removes the conversation. The journal is emptied with it.
     Erase,
     /// Lets go of old uploads that no conversation came of, and of those with this hash.
@@ -46,6 +48,7 @@ impl Write {
             Self::Record(change) => return change.apply(open).await,
             Self::Model(change) => return change.apply(open).await,
             Self::Unsent { hash } => return unsent::release(key, hash.as_deref(), open).await,
+            Self::Unindex(numbers) => return search::unindex(numbers, open).await,
             Self::Erase => return erase(key, open).await,
             Self::Filing(Filing { title, pinned, archived, deleted }) => {
                 let text = "UPDATE conversations SET title = coalesce($3, title), pinned = coalesce($4, pinned),
@@ -86,19 +89,14 @@ impl Write {
 
 impl Pack {
     pub(super) async fn apply(&self, key: &Key, open: &mut Transaction) -> Result<(), StoreError> {
-        let text = "INSERT INTO packs (owner, conversation, last_seq, events, private) VALUES ($1, $2, $3, $4, $5)";
-        key.sql(text).bind(signed(self.last_seq)).bind(&self.events).bind(&self.private).run(&mut *open).await?;
-
-        let text = "INSERT INTO conversations (owner, id, seq, head, window_from, at_work, tip, title, updated_at)
-                    VALUES ($1, $2, $3, $4, $5, $6, $7, '', 0) ON CONFLICT (owner, id) DO UPDATE
-                    SET seq = $3, head = $4, window_from = $5, at_work = $6, tip = $7";
-        let head = key.sql(text).bind(signed(self.last_seq)).bind(&self.head).bind(signed(self.window_from));
-        head.bind(self.at_work).bind(self.tip.map(signed)).run(&mut *open).await?;
-
+        if let Some(tail) = &self.tail {
+            tail.apply(key, open).await?;
+        }
         for turn in &self.turns {
-            let text = "INSERT INTO turns (owner, conversation, id, parent, turn, private)
-                        VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (owner, conversation, id) DO UPDATE
-                        SET turn = $5, private = $6";
+            let text = "INSERT INTO turns (owner, conversation, id, parent, turn, private, jumps)
+                        VALUES ($1, $2, $3, $4, $5, $6, CASE WHEN $4 IS DISTINCT FROM
+                        (SELECT id FROM turns WHERE owner = $1 AND conversation = $2 AND id < $3 ORDER BY id DESC LIMIT 1)
+                        THEN 1 ELSE 0 END) ON CONFLICT (owner, conversation, id) DO UPDATE SET turn = $5, private = $6";
             let row = key.sql(text).bind(signed(turn.id)).bind(turn.parent.map(signed));
             row.bind(&turn.turn).bind(&turn.private).run(&mut *open).await?;
             if let Some(terms) = &turn.terms {
@@ -106,6 +104,20 @@ impl Pack {
             }
         }
         Ok(())
+    }
+}
+
+impl PackedTail {
+    async fn apply(&self, key: &Key, open: &mut Transaction) -> Result<(), StoreError> {
+        for PackedEvents { last_seq, events, private } in &self.rows {
+            let text = "INSERT INTO packs (owner, conversation, last_seq, events, private) VALUES ($1, $2, $3, $4, $5)";
+            key.sql(text).bind(signed(*last_seq)).bind(events).bind(private).run(&mut *open).await?;
+        }
+        let text = "INSERT INTO conversations (owner, id, seq, head, window_from, at_work, tip, title, updated_at)
+                    VALUES ($1, $2, $3, $4, $5, $6, $7, '', 0) ON CONFLICT (owner, id) DO UPDATE
+                    SET seq = $3, head = $4, window_from = $5, at_work = $6, tip = $7";
+        let head = key.sql(text).bind(signed(self.last_seq)).bind(&self.head).bind(signed(self.window_from));
+        head.bind(self.at_work).bind(self.tip.map(signed)).run(open).await.map(drop)
     }
 }
 

@@ -58,3 +58,16 @@ async fn a_log_from_before_columns_and_the_dictionary_goes_on() {
     assert_eq!(catch_up(&mut Subscription::new(log.clone(), 0)).await, events);
     assert_eq!(log.whole().await.unwrap().0, fold(&events).turns);
 }
+
+#[tokio::test]
+async fn turns_from_before_jumps_were_marked_get_their_marks() {
+    let (database, mut old) = earlier(9).await;
+    for (id, parent) in [(1, None), (3, Some(1)), (5, Some(1)), (7, Some(5)), (8, None), (9, Some(3))] {
+        let row = sqlx::query("INSERT INTO turns VALUES ('local', '0', $1, $2, x'', NULL)").bind(id).bind(parent);
+        row.execute(&mut old).await.unwrap();
+    }
+    old.close().await.unwrap();
+    let store = open(&database).await;
+    let marked = sql("SELECT id FROM turns WHERE jumps = 1 ORDER BY id").all::<(i64,)>(store.database());
+    assert_eq!(marked.await.unwrap(), [(5,), (8,), (9,)]);
+}
