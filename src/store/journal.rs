@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::committed::Committed;
 use super::compression::decompress;
-use super::log::Committed;
 use super::pack::Packer;
 use super::share::Share;
 use super::sql::{Transaction, sql};

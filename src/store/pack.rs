@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zstd::bulk::Compressor;
 
+use super::committed::{Committed, clone_pair};
 use super::compression::{compressor, decompress};
-use super::log::{Committed, clone_pair};
 use super::search::terms_of;
 use super::{Logged, Private, StoreError, columns};
 use crate::conversation::{Head, Turn};

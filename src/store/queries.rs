@@ -1,8 +1,8 @@
-//! Every read of the database.
+//! Reads conversations, and the rows that are written with them.
 
 use std::time::Duration;
 
-use super::log::Committed;
+use super::committed::Committed;
 use super::pack::decode_events;
 use super::sql::sql;
 use super::{Database, Key, Logged, Owner, StoreError};
@@ -41,6 +41,13 @@ impl Database {
     pub(crate) async fn deleted(&self, ago: Duration) -> Result<Vec<Key>> {
         let query = sql("SELECT owner, id FROM conversations WHERE deleted_at <= $1");
         keys(query.bind(super::now() - signed(ago.as_millis())).all(self).await?)
+    }
+
+    /// Those that aren't pinned and whose last turn began by this time, oldest first.
+    pub(crate) async fn idle_since(&self, time: i64) -> Result<Vec<Key>> {
+        let text = "SELECT owner, id FROM conversations
+                    WHERE updated_at BETWEEN 1 AND $1 AND pinned = 0 AND deleted_at IS NULL ORDER BY updated_at";
+        keys(sql(text).bind(time).all(self).await?)
     }
 
     /// The conversations in which something was under way when the last server stopped.

@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 
-use super::log::Committed;
+use super::committed::Committed;
 use super::pack::decode;
 use super::queries::signed;
 use super::{Database, Key, Log, Private, StoreError};

@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{BEAT, Node};
 use crate::protocol::Seq;
-use crate::store::log::Committed;
+use crate::store::committed::Committed;
 use crate::store::sql::sql;
 use crate::store::{Database, Key, Log, Shared, StoreError, journal};
 
