@@ -1,6 +1,6 @@
 // Seeded Markdown answers, cut into tokens of a model's size.
 
-export type Shape = 'mixed' | 'code' | 'table' | 'list';
+export type Shape = 'mixed' | 'code' | 'table' | 'list' | 'prose' | 'chinese';
 export const SHAPES: Shape[] = ['mixed', 'code', 'table', 'list'];
 
 const WORDS: string[] = `stream event client server request result schema buffer window record
@@ -19,6 +19,35 @@ export function dice(seed: number): (bound: number) => number {
 
 export function times<T>(count: number, make: (index: number) => T): T[] {
   return Array.from({ length: count }, (_, index) => make(index));
+}
+
+const letter = dice(7);
+export const VOCABULARY = {
+  prose: times(30_000, () => times(2 + letter(8), () => 'abcdefghilmnoprstu'[letter(18)]).join('')),
+  chinese: times(2500, (at) => String.fromCodePoint(0x4e00 + at)),
+};
+
+/** Words drawn by Zipf's law from many, so that they repeat no more than a language's do. */
+export function zipf(below: (bound: number) => number, count: number, shape: 'prose' | 'chinese' = 'prose'): string {
+  const all = VOCABULARY[shape];
+  const word = (): string => all[Math.floor(all.length ** (below(1e6) / 1e6)) - 1];
+  return times(count, word).join(shape === 'prose' ? ' ' : '');
+}
+
+/** An export of so many turns, a quarter of them in Chinese. Each follows the one before, unless `parent` differs. */
+export function transcript(
+  below: (bound: number) => number,
+  count: number,
+  parent = (at: number) => at || null,
+): string {
+  const turns = times(count, (at) => ({
+    id: at + 1,
+    parent: parent(at),
+    input: { message: zipf(below, 15, at % 4 ? 'prose' : 'chinese') },
+    parts: [{ text: { text: zipf(below, 120, at % 4 ? 'prose' : 'chinese') } }],
+    ending: { status: 'completed' },
+  }));
+  return JSON.stringify({ format: 'glassbox/1', title: zipf(below, 4), tip: count, turns });
 }
 
 function writer(shape: Shape, seed: number): { open: string; next: (index: number) => string; close: string } {
@@ -49,6 +78,8 @@ function writer(shape: Shape, seed: number): { open: string; next: (index: numbe
     code: { open: '```rust\n', next: line, close: '```\n\n' },
     table: { open: head, next: row, close: '\n' },
     list: { open: '', next: item, close: '\n' },
+    prose: { open: '', next: () => `${zipf(below, 8)}. `, close: '' },
+    chinese: { open: '', next: () => `${zipf(below, 15, 'chinese')}。`, close: '' },
   }[shape];
 }
 

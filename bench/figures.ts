@@ -6,10 +6,10 @@ export function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)];
 }
 
-/** The median time of nine goes, in milliseconds. */
-export async function timed(work: () => Promise<unknown>): Promise<number> {
+/** The median time of so many goes, in milliseconds. */
+export async function timed(work: () => Promise<unknown>, goes = 9): Promise<number> {
   const times: number[] = [];
-  while (times.length < 9) {
+  while (times.length < goes) {
     const started = performance.now();
     await work();
     times.push(performance.now() - started);

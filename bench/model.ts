@@ -5,7 +5,9 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { answer, endMark, type Shape, times } from './corpus.ts';
+import { answer, dice, type Shape, times, zipf } from './corpus.ts';
+
+const anyWord = dice(1);
 
 export interface Script {
   /** `argument` is one call whose argument has ten bytes a token. `calls` is `tokens` calls of `tool` at once. */
@@ -15,6 +17,8 @@ export interface Script {
   rate: number;
   seed: number;
   tool?: string;
+  /** Tokens of prose in the answer that follows the calls. */
+  reply?: number;
 }
 
 interface Request {
@@ -32,13 +36,16 @@ function read({ tools, messages }: Request): Script | undefined {
   // A request with no tools, such as for a title, follows no script.
   const query = tools && [...text.matchAll(/^play (\S+)/gm)].at(-1)?.[1];
   if (!query) return undefined;
-  const { shape, tokens, rate, seed, tool } = Object.fromEntries(new URLSearchParams(query));
-  return { shape: shape as Script['shape'], tokens: +tokens, rate: +rate, seed: +seed, tool };
+  const { shape, tokens, rate, seed, tool, reply = 0 } = Object.fromEntries(new URLSearchParams(query));
+  return { shape: shape as Script['shape'], tokens: +tokens, rate: +rate, seed: +seed, tool, reply: +reply };
 }
 
-function deltas({ shape, tokens, seed, tool = 'lookup' }: Script, hasResults: boolean): Record<string, unknown>[] {
+function deltas(
+  { shape, tokens, seed, tool = 'lookup', reply = 0 }: Script,
+  hasResults: boolean,
+): Record<string, unknown>[] {
   const call = (index: number, fields: object) => ({ tool_calls: [{ index, id: `call_${index}`, function: fields }] });
-  if (hasResults) return [{ content: endMark(seed) }];
+  if (hasResults) return answer('prose', reply, seed).map((content) => ({ content }));
   if (shape === 'calls') return times(tokens, (index) => call(index, { name: tool, arguments: `{"key":"${index}"}` }));
   if (shape !== 'argument') return answer(shape, tokens, seed).map((content) => ({ content }));
   const pieces = ['{"key":"', ...times(tokens, (at) => ` ${String(at).padStart(9, 'x')}`), '"}'];
@@ -63,9 +70,10 @@ export class Model extends EventEmitter<{ token: [number, number]; answered: [] 
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const body = (await json(request)) as Request;
+    const body = (request.method === 'POST' && (await json(request))) as Request;
     if (request.url !== '/v1/chat/completions') {
-      response.writeHead(request.url === '/lookup' ? 200 : 500, { 'content-type': 'application/json' }).end('{}');
+      const result = JSON.stringify(request.url === '/read' ? { text: zipf(anyWord, 60) } : {});
+      response.writeHead(request.url === '/broken' ? 500 : 200, { 'content-type': 'application/json' }).end(result);
       return;
     }
     const script = read(body);

@@ -3,8 +3,10 @@
 import { browser } from './browser.ts';
 import { flat } from './flat.ts';
 import { firstToken, relay } from './relay.ts';
+import { size } from './size.ts';
 import { soak } from './soak.ts';
 import { stored } from './stored.ts';
+import { wide } from './wide.ts';
 
 const BENCHMARKS: Record<string, (...options: string[]) => Promise<void>> = {
   browser,
@@ -12,6 +14,8 @@ const BENCHMARKS: Record<string, (...options: string[]) => Promise<void>> = {
   'first-token': firstToken,
   flat,
   stored,
+  size,
+  wide,
   soak,
 };
 

@@ -1,6 +1,6 @@
 // Starts Glassbox or the peers' server, and talks to each in its own protocol. Costs are read from Linux's /proc.
 
-import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
+import { type ChildProcess, execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
@@ -8,6 +8,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import type { Model } from './model.ts';
 
 const binary: string = resolve(process.env.GLASSBOX ?? join(import.meta.dirname, '../target/release/glassbox'));
@@ -19,6 +20,8 @@ export interface Event {
   content?: string;
   delta?: string;
   status?: string;
+  arguments?: unknown;
+  result?: unknown;
 }
 
 /** Reads server-sent events until the stream ends, or until `each` says to hang up. */
@@ -108,19 +111,23 @@ export abstract class Server {
 /** On SQLite, or under scripts/with-postgres on a new database there. */
 export class Glassbox extends Server {
   readonly folder: string;
+  /** Its address, as the settings give it. */
+  readonly database: string = '';
 
   /** A second node takes the first one's folder. */
-  constructor(model: Model, { settings = '', folder = '' }: { settings?: string; folder?: string } = {}) {
+  constructor(model: Model, { settings = '', folder = '', tools = ['lookup', 'broken'] } = {}) {
     super();
     this.folder = folder || mkdtempSync(join(tmpdir(), 'glassbox-bench-'));
     if (folder) return;
     process.on('exit', () => rmSync(this.folder, { recursive: true, force: true }));
+    this.database = database();
     const tool = (name: string): string => `[[http_tools]]
       name = "${name}"\ndescription = "Looks up a key."\nmethod = "POST"\nurl = "${model.url}/${name}"\napproval = "never"
       parameters = { type = "object", properties = { key = { type = "string" } } }`;
     const limits = '[limits]\nruns_per_minute = 1000000\nlive_runs = 100000';
     const scripted = `[model]\nbase_url = "${model.url}/v1"\nname = "scripted"`;
-    const file = [`database = "${database()}"`, limits, scripted, tool('lookup'), tool('broken'), settings];
+    const weather = `[weather]\ngeocoding_url = "${model.url}"\nforecast_url = "${model.url}"`;
+    const file = [`database = "${this.database}"`, limits, scripted, weather, ...tools.map(tool), settings];
     writeFileSync(join(this.folder, 'glassbox.toml'), file.join('\n'));
   }
 
@@ -130,6 +137,11 @@ export class Glassbox extends Server {
     const response = await fetch(this.url + path, body ? post : {});
     if (!response.ok) throw new Error(`${path}: ${await response.text()}`);
     return response.text();
+  }
+
+  /** Runs a subcommand with its settings. */
+  async run(...words: string[]): Promise<void> {
+    await promisify(execFile)(binary, ['--config', join(this.folder, 'glassbox.toml'), ...words]);
   }
 
   protected command(address: string): string[] {

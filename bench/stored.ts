@@ -1,34 +1,17 @@
-// What changes as the database grows: starting, idling, searching and rendering. Also how much room answers take.
+// What changes as the database grows: starting, idling, searching and rendering.
 
 import { randomBytes } from 'node:crypto';
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dice, times } from './corpus.ts';
+import { dice, transcript, VOCABULARY } from './corpus.ts';
 import { print, type Row, timed } from './figures.ts';
-import { Model, prompt } from './model.ts';
-import { Glassbox, postgres } from './servers.ts';
+import { Model } from './model.ts';
+import { Glassbox } from './servers.ts';
 
 const below = dice(Number(process.env.SEED ?? 7));
-const WORDS: string[] = times(30_000, () => times(2 + below(8), () => 'abcdefghilmnoprstu'[below(18)]).join(''));
-const HAN: string[] = times(2500, (at) => String.fromCodePoint(0x4e00 + at));
-
-/** Words drawn by Zipf's law. */
-function prose(count: number, inChinese: boolean): string {
-  const all = inChinese ? HAN : WORDS;
-  return times(count, () => all[Math.floor(all.length ** (below(1e6) / 1e6)) - 1]).join(inChinese ? '' : ' ');
-}
+const { prose: WORDS, chinese: HAN } = VOCABULARY;
 
 async function imported(server: Glassbox, messages: number): Promise<string> {
-  const turns = times(messages / 2, (at) => ({
-    id: at + 1,
-    parent: at || null,
-    input: { message: prose(15, at % 4 === 0) },
-    parts: [{ text: { text: prose(120, at % 4 === 0) } }],
-    ending: { status: 'completed' },
-  }));
-  const file = JSON.stringify({ format: 'glassbox/1', title: 'Imported', tip: turns.length, turns });
-  return JSON.parse(await server.ask('/api/import', file)).sessionId;
+  return JSON.parse(await server.ask('/api/import', transcript(below, messages / 2))).sessionId;
 }
 
 async function restarted(server: Glassbox): Promise<Row> {
@@ -42,7 +25,6 @@ export async function stored(): Promise<void> {
   const model = await Model.start();
   const server = await new Glassbox(model).start();
   const starts = { empty: await restarted(server) };
-  if (!postgres) await room(server);
 
   const [short, long] = [await imported(server, 20), [] as string[]];
   while (long.length < 10) long.push(await imported(server, 10_000));
@@ -71,26 +53,4 @@ export async function stored(): Promise<void> {
   }
   print('Starting', { ...starts, 'those messages and 1 GB of images': await restarted(server) });
   await server.stop();
-}
-
-async function room(server: Glassbox): Promise<void> {
-  const size = async (): Promise<number> => {
-    await server.stop();
-    const { size } = statSync(join(server.folder, 'glassbox.db'));
-    await server.start();
-    return size;
-  };
-  const before = await size();
-  const chat = async (number: number): Promise<number> => {
-    let bytes = 0;
-    for (let turn = 0; turn < 5; turn++) {
-      const message = prompt({ shape: 'mixed', tokens: 400, rate: 100, seed: number * 5 + turn });
-      bytes += Buffer.byteLength(message + (await server.send(`room${number}`, message)));
-    }
-    return bytes;
-  };
-  const text = (await Promise.all(times(200, chat))).reduce((sum, bytes) => sum + bytes);
-  const grown = (await size()) - before;
-  const row = { 'text KB': text / 1024, 'database KB': grown / 1024, times: grown / text };
-  print('1,000 answers of 400 tokens at 100 a second, with their search index', { SQLite: row });
 }
