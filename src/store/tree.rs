@@ -77,8 +77,10 @@ impl Database {
                      AND id IN (SELECT value FROM json_each($3)) ORDER BY id",
                 )
                 .on_postgres(
-                    "SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2
-                     AND id = ANY (CAST(translate($3, '[]', '{}') AS BIGINT[])) ORDER BY id",
+                    // One look-up for each. The planner takes every conversation for a short one, and would scan it.
+                    "SELECT turn, private FROM unnest(CAST(translate($3, '[]', '{}') AS BIGINT[])) wanted, LATERAL (
+                         SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2 AND id = wanted OFFSET 0
+                     ) found ORDER BY wanted",
                 )
                 .bind(serde_json::to_string(ids)?),
             None => key.sql("SELECT turn, private FROM turns WHERE owner = $1 AND conversation = $2 ORDER BY id"),
