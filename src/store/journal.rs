@@ -17,6 +17,8 @@ use crate::protocol::{Body, Event};
 
 type Result<T> = std::result::Result<T, StoreError>;
 
+const WELL_WITHIN_A_PAGE: usize = 1024;
+
 /// A line that has been read back.
 pub(super) struct Line<'a> {
     pub(super) key: Key,
@@ -24,14 +26,18 @@ pub(super) struct Line<'a> {
     private: Option<Arc<Value>>,
 }
 
-/// For one server: a single row, since only a restart reads it. Compressed, it is fewer pages to write and to clear.
+/// For one server: a single row, since only a restart reads it. A long one is compressed, to write fewer pages.
 pub(super) fn in_one_row(shares: &[Share], packer: &mut Packer) -> Result<Option<Vec<u8>>> {
     let mut lines = Vec::new();
     shares.iter().try_for_each(|share| write(share, &mut lines))?;
-    (!lines.is_empty()).then(|| packer.compress(&lines)).transpose()
+    Ok(match lines.len() {
+        0 => None,
+        1..=WELL_WITHIN_A_PAGE => Some(lines),
+        _ => Some(packer.compress(&lines)?),
+    })
 }
 
-/// The lines in such a row. Earlier versions stored them as they are.
+/// The lines in such a row.
 pub(super) fn expand(row: Vec<u8>) -> Result<Vec<u8>> {
     Ok(if row.starts_with(b"[") { row } else { decompress(&row)? })
 }
