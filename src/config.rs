@@ -1,13 +1,17 @@
 //! The settings file, and the agent that it describes.
 
-use std::net::{Ipv4Addr, SocketAddr};
+mod addresses;
+mod reading;
+
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use etcetera::BaseStrategy;
 use serde::Deserialize;
 
+use self::addresses::Database;
+pub use self::addresses::Listen;
 use crate::agent::{Agent, AgentBuilder, Limits};
 use crate::apps::requirements::RequirementsConfig;
 use crate::browser_tools::{LocalTime, Location};
@@ -46,7 +50,7 @@ pub struct Config {
     #[cfg(feature = "mcp")]
     mcp: std::collections::BTreeMap<String, tools::McpConfig>,
     #[cfg(feature = "mcp")]
-    mcp_file: Option<PathBuf>,
+    mcp_file: Option<crate::saved::TypedPath>,
     #[cfg(not(feature = "mcp"))]
     #[serde(rename = "mcp", alias = "mcp_file", deserialize_with = "needs_mcp")]
     _mcp: (),
@@ -55,21 +59,12 @@ pub struct Config {
     folder: PathBuf,
 }
 
-/// An address and a port.
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Listen(pub SocketAddr);
-
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
-struct Database(store::Location);
-
 /// Why the settings can't be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ConfigError {
     /// The file can't be read.
-    #[error("can't read {0} as UTF-8 text: {1}")]
+    #[error("can't read {0}: {1}")]
     Read(PathBuf, std::io::Error),
     /// A key or value in it is wrong.
     #[error("{0}, line {1}: {2}")]
@@ -80,18 +75,6 @@ pub enum ConfigError {
 }
 
 impl Config {
-    /// Reads a settings file.
-    pub fn read(path: &Path) -> Result<Self, ConfigError> {
-        let text = std::fs::read_to_string(path).map_err(|error| ConfigError::Read(path.to_owned(), error))?;
-        // The line's number and not its text, which may hold a key that was pasted in by mistake.
-        let config: Self = toml::from_str(&text).map_err(|error| {
-            let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
-            ConfigError::Invalid(path.to_owned(), before.split(|byte| *byte == b'\n').count(), error.message().into())
-        })?;
-        let folder = path.parent().unwrap_or(path).to_owned();
-        Ok(Self { model: config.model.map(|model| model.in_folder(&folder)), folder, ..config })
-    }
-
     /// Where the conversations are kept.
     pub fn database(&self) -> Result<store::Location, ConfigError> {
         Ok(match &self.database {
@@ -165,7 +148,9 @@ impl Config {
             agent = agent.tool(HttpTool::new(tool).map_err(start)?);
         }
         #[cfg(feature = "mcp")]
-        for server in tools::McpServer::configured(self.mcp, self.mcp_file.as_deref(), &self.folder).map_err(start)? {
+        for server in
+            tools::McpServer::configured(self.mcp, self.mcp_file.map(|it| it.0), &self.folder).map_err(start)?
+        {
             agent = agent.source(server);
         }
         if let Some(KnowledgeConfig { folder }) = self.knowledge {
@@ -173,7 +158,7 @@ impl Config {
                 store::Location::File(path) => path.with_added_extension("knowledge"),
                 store::Location::Postgres(_) => data_file("node.knowledge")?,
             };
-            agent = agent.source(Knowledge::new(self.folder.join(folder), index).map_err(start)?);
+            agent = agent.source(Knowledge::new(self.folder.join(folder.0), index).map_err(start)?);
         }
         if let Some(images) = self.images {
             agent = agent.tool(tools::generate_image(images).map_err(start)?);
@@ -193,43 +178,6 @@ fn needs_mcp<'de, D: serde::Deserializer<'de>>(_: D) -> Result<(), D::Error> {
 
 fn start(error: impl std::error::Error + Send + Sync + 'static) -> ConfigError {
     ConfigError::Start(Box::new(error))
-}
-
-impl Default for Listen {
-    fn default() -> Self {
-        Self((Ipv4Addr::LOCALHOST, 3000).into())
-    }
-}
-
-impl std::str::FromStr for Listen {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let address = text.replacen("localhost:", "127.0.0.1:", 1).parse();
-        address.map(Self).map_err(|_| "write an address and a port, such as \"127.0.0.1:3000\"".into())
-    }
-}
-
-impl TryFrom<String> for Listen {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
-}
-
-impl TryFrom<String> for Database {
-    type Error = &'static str;
-
-    fn try_from(url: String) -> Result<Self, Self::Error> {
-        if let location @ store::Location::Postgres(_) = url.as_str().into() {
-            return Ok(Self(location));
-        }
-        let path = url.strip_prefix("sqlite://").filter(|path| !path.is_empty() && !path.contains(['?', '\0']));
-        let path = path.filter(|path| *path != ":memory:");
-        path.map(|path| Self(Path::new(path).into()))
-            .ok_or("write \"sqlite://\" and a file's path, such as \"sqlite://glassbox.db\", or a postgres:// URL")
-    }
 }
 
 #[cfg(all(test, not(feature = "mcp"), not(feature = "oidc")))]

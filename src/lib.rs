@@ -51,6 +51,8 @@ mod outbound;
 #[cfg(feature = "ssr")]
 mod private_file;
 #[cfg(feature = "ssr")]
+mod saved;
+#[cfg(feature = "ssr")]
 mod search;
 
 /// Compiles the manual's examples.

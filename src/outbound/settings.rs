@@ -12,9 +12,10 @@ use url::Url;
 /// Looks up an environment variable.
 pub(crate) type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-/// A variable of this process, without the line break that a file often leaves on it. A blank one counts as unset.
+/// A variable of this process, without the line break or byte order mark that a file leaves on it. Blank is unset.
 pub(crate) fn process_environment(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    let value = std::env::var(name).ok()?;
+    Some(value.trim_start_matches('\u{feff}').trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// Reads a table as `Written` and converts it. In an array, `#[serde(try_from)]` would name the first table's line.

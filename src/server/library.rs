@@ -119,8 +119,9 @@ async fn export(door: Door, path: Result<Path<(ConversationId, Format)>, PathRej
 }
 
 async fn import(door: Door, file: Bytes) -> Result<Json<Imported>, Problem> {
-    // An editor may have saved it again with a byte-order mark, or as UTF-16.
-    let export = serde_json::from_str(&encoding_rs::UTF_8.decode(&file).0);
+    let text =
+        crate::saved::text(&file).map_err(|cause| Problem::new(422, format!("This can't be imported: {cause}.")))?;
+    let export = serde_json::from_str(&text);
     let export = export.map_err(|error| Problem::new(422, format!("This isn't a Glassbox JSON export: {error}.")))?;
     Ok(Json(Imported { session_id: door.agent.import(&door.owner, export).await? }))
 }

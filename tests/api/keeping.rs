@@ -38,7 +38,7 @@ async fn export(server: &Server, id: &str, format: &str) -> String {
     server.get(&format!("/api/conversations/{id}/export/{format}")).send().await.unwrap().text().await.unwrap()
 }
 
-fn import(server: &Server, file: String) -> reqwest::RequestBuilder {
+fn import(server: &Server, file: impl Into<reqwest::Body>) -> reqwest::RequestBuilder {
     client().post(format!("{}/api/import", server.url)).body(file)
 }
 
@@ -182,4 +182,6 @@ async fn a_file_that_is_no_whole_export_is_refused_with_the_cause() {
     ] {
         check(refusal(import(&server, file)).await, json!({ "status": 422, "detail": cause }));
     }
+    let in_gbk = encoding_rs::GBK.encode(&file.replace("First", "第一")).0.into_owned();
+    check(refusal(import(&server, in_gbk)).await, json!({ "status": 422, "detail": "…Save it as UTF-8…" }));
 }

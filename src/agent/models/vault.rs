@@ -64,7 +64,7 @@ impl Vault {
                     "Set {self} to {SHORTEST_SECRET} or more random characters, the same on every node."
                 ));
             }
-            Self::File(path) => std::fs::read_to_string(path).map_err(|error| match error.kind() {
+            Self::File(path) => crate::saved::read(path).map_err(|error| match error.kind() {
                 ErrorKind::NotFound => {
                     format!("The secret is missing: there is no {self}, and GLASSBOX_SECRET is not set.")
                 }

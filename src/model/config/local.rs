@@ -39,7 +39,7 @@ impl Table {
         env.extend(all.filter(|(name, _)| FOR_DEVICES.iter().any(|start| name.starts_with(start))));
         let mut endpoint = self.endpoint("http://127.0.0.1".parse().expect("it is an address"));
         endpoint.model = weights.title();
-        let program = self.command.clone().unwrap_or_else(|| "llama-server".into());
+        let program = self.command.clone().map_or_else(|| "llama-server".into(), |path| path.0);
         let folder = std::path::absolute(PathBuf::from(".").join(&self.folder)).map_err(|error| unusable(&error))?;
         Ok(LlamaCpp::new(Setup { weights, hub, program, args: self.args.clone(), env, folder, endpoint }))
     }

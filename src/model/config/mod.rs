@@ -15,6 +15,7 @@ use super::remote::{Endpoint, Format, KeySource, Remote};
 use super::{Model, RemoteAgent, UiMode, ag_ui, anthropic, chat, gemini, responses};
 use crate::outbound::{Environment, Seconds, VariableName, WebUrl, process_environment};
 use crate::protocol::{Preset, Provider};
+use crate::saved::TypedPath;
 
 /// Which model to use, and how to reach it. It also parses from `SERVICE/NAME`, as in `ollama/qwen3.5:4b`.
 #[derive(Debug, Clone, Deserialize)]
@@ -136,7 +137,7 @@ struct Table {
     ui: UiMode,
     #[serde(default)]
     extra: Map<String, Value>,
-    command: Option<PathBuf>,
+    command: Option<TypedPath>,
     #[serde(default)]
     args: Vec<String>,
     #[serde(skip)]

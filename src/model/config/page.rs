@@ -84,7 +84,8 @@ impl ModelSettings {
     fn endpoint(&self, key: Option<&str>) -> Result<Endpoint, Problem> {
         let mut endpoint = self.table().endpoint(self.address()?.0);
         endpoint.key_source = KeySource::Page;
-        if key.is_some_and(|key| key.len() > 8 * LONGEST_SETTING || endpoint.set_key(key).is_err()) {
+        // A key that is copied from a file or a web page may bring a character that can't be seen.
+        if key.is_some_and(|key| key.len() > 8 * LONGEST_SETTING || !key.is_ascii() || endpoint.set_key(key).is_err()) {
             return Err(Problem::invalid("key", "That can't be a key. Paste the key alone, on one line."));
         }
         Ok(endpoint)

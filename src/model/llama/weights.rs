@@ -13,7 +13,7 @@ impl Weights {
     /// Reads `path/to/model.gguf` or `OWNER/REPOSITORY[:QUANTISATION]`.
     pub(crate) fn named(name: &str) -> Result<Self, &'static str> {
         if name.to_ascii_lowercase().ends_with(".gguf") {
-            return Ok(Self::File(name.into()));
+            return Ok(Self::File(crate::saved::expand_home(name)));
         }
         let (repository, quantisation) = name.split_once(':').map_or((name, None), |(it, kind)| (it, Some(kind)));
         let parts = repository.split_once('/').map(|(owner, model)| [owner, model]);

@@ -1,5 +1,7 @@
 //! Turns a service's response into a tool's result or error.
 
+use encoding_rs::{Encoding, UTF_8};
+use mime::{CHARSET, Mime};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, Response, StatusCode};
 use serde_json::{Value, json};
@@ -45,12 +47,13 @@ impl Reply {
 
     fn content(&self, secrets: &Secrets) -> Option<Value> {
         let Capped { bytes, cut } = &self.body;
-        if bytes.contains(&0) {
+        let media_type = self.content_type.parse::<Mime>().ok();
+        let charset = media_type.and_then(|it| Encoding::for_label(it.get_param(CHARSET)?.as_str().as_bytes()));
+        let text = &*charset.unwrap_or(UTF_8).decode(bytes).0;
+        if text.contains('\0') {
             let note = "The reply is not text, so it is left out.";
             return Some(json!({ "note": note, "content_type": secrets.quote(&self.content_type) }));
         }
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_start_matches('\u{feff}');
         if *cut {
             let note = format!("The reply is longer than {} bytes. This is only its start.", bytes.len());
             return Some(json!({ "truncated": true, "note": note, "text": secrets.redact_cut(text) }));

@@ -41,6 +41,8 @@ async fn call(settings: &str, arguments: Value) -> Result<Value, ToolError> {
         .route("/status/{status}", any(status))
         .route("/long", any(async || format!("{}{SECRET}", "é".repeat(47))))
         .route("/binary", any(async || vec![137_u8, 0, 1]))
+        .route("/gbk", any(async || ([("content-type", "application/json; charset=GBK")], b"[\"\xb1\xb1\xbe\xa9\"]")))
+        .route("/notepad", any(async || crate::saved::spellings("[\"北京\"]")[0].clone()))
         .route("/away", any(move || async move { Redirect::temporary(&elsewhere) }))
         .fallback(echo);
     call_at(&serve(router).await, settings, arguments).await
@@ -82,6 +84,13 @@ async fn replies_that_are_not_json_are_described() {
     let long = get("/long").await.unwrap();
     assert!(long["truncated"] == true && long["text"].as_str().unwrap().ends_with('é'), "{long}");
     assert!(matches!(get("/away").await, Err(ToolError::Failed(message)) if message.contains("not followed")));
+}
+
+#[tokio::test]
+async fn a_reply_is_read_in_its_own_encoding() {
+    for path in ["gbk", "notepad"] {
+        assert_eq!(call(&format!("url = '${{BASE}}/{path}'"), json!({})).await, Ok(json!(["北京"])));
+    }
 }
 
 #[tokio::test]

@@ -11,7 +11,7 @@ use sqlx::{ConnectOptions, Result, SqliteConnection, SqlitePool, query, query_as
 use super::read::Document;
 
 /// Raise it whenever the schema, the passages or the terms of an unchanged file would differ.
-const VERSION: i64 = 1;
+const VERSION: i64 = 2;
 
 const SCHEMA: &str = "
     BEGIN;

@@ -25,15 +25,16 @@ pub(crate) use self::read::Reading;
 use self::tool::Search;
 use super::{Offer, Source, Tool};
 use crate::protocol::Health;
+use crate::saved::TypedPath;
 
 /// The `[knowledge]` table.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct KnowledgeConfig {
-    pub(crate) folder: PathBuf,
+    pub(crate) folder: TypedPath,
 }
 
-/// Offers `search_knowledge` over a folder of Markdown, text, HTML and PDF files, and follows changes to them.
+/// Offers `search_knowledge` over a folder of Markdown, text, CSV, HTML and PDF files, and follows changes.
 ///
 /// ```no_run
 /// # async fn open() -> Result<(), Box<dyn std::error::Error>> {

@@ -1,7 +1,7 @@
 //! Where a server is, once the environment has filled in its settings.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 use reqwest::header::{HeaderName, HeaderValue};
@@ -10,6 +10,7 @@ use url::Url;
 use super::config::{Target, Text};
 use crate::child::{self, Launch};
 use crate::outbound::{Environment, RESERVED, Secrets, WebUrl};
+use crate::saved::expand_home;
 
 /// A value that is written in place counts as a secret if its name ends in one of these.
 const SECRET_NAMES: [&str; 6] = ["key", "token", "secret", "password", "authorization", "cookie"];
@@ -40,9 +41,12 @@ impl Endpoint {
                     env.insert(name, value);
                 }
                 let start = std::path::absolute(Path::new(".").join(folder)).map_err(|error| error.to_string())?;
-                let folder = cwd.map(|cwd| filler.text(&cwd)).transpose()?.map_or(start.clone(), |cwd| start.join(cwd));
+                let folder = cwd
+                    .map(|cwd| filler.text(&cwd))
+                    .transpose()?
+                    .map_or(start.clone(), |cwd| start.join(expand_home(cwd)));
                 // Systems differ on whether a relative program starts from the parent's folder or the child's.
-                let program = PathBuf::from(filler.text(&program)?);
+                let program = expand_home(filler.text(&program)?);
                 let program = if program.components().count() > 1 { folder.join(program) } else { program };
                 let args = args.iter().map(|text| filler.text(text)).collect::<Result<_, _>>()?;
                 Place::Child(Launch { program, args, env, folder })

@@ -2,33 +2,32 @@
 
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
+use jsonc_parser::ParseOptions;
 use serde_json::{Map, Value};
 
 use super::config::{KEYS, McpConfig};
 use crate::outbound::Environment;
 
-const LISTS: [&str; 3] = ["/mcpServers", "/servers", "/mcp/servers"];
+const LISTS: [&str; 3] = ["/mcpservers", "/servers", "/mcp/servers"];
 
 /// A server's name, and its settings or what is wrong with them.
 pub(super) type Entry = (String, Result<McpConfig, String>);
 
 /// Each server that is not switched off.
 pub(super) fn read(text: &str, workspace: &Path, environment: Environment<'_>) -> Result<Vec<Entry>, String> {
-    let file: Value = jsonc_parser::parse_to_serde_value(text, &Default::default())
-        .map_err(|error| format!("it is not JSON. {error}"))?;
+    // JSON5's escapes would read `C:\Users` as `C:Users`.
+    let options = ParseOptions { allow_extended_string_escapes: false, ..ParseOptions::default() };
+    let file: Value = jsonc_parser::parse_to_serde_value(text, &options).map_err(|error| {
+        let has_path = text.lines().nth(error.line_display() - 1).is_some_and(|line| line.contains(":\\"));
+        format!("it is not JSON. {error}{}", if has_path { r". Write each \ of a Windows path twice" } else { "" })
+    })?;
+    let file = with_lowercase_keys(&file);
     let servers = LISTS.iter().find_map(|list| file.pointer(list)?.as_object());
     let servers = servers.ok_or("list them by name in an object called `mcpServers` or `servers`")?;
     let variables = Variables { workspace, environment };
-    let enabled = servers.iter().filter(|(_, entry)| entry["disabled"] != true && entry["enabled"] != false);
-    Ok(enabled.map(|(name, entry)| (name.clone(), config(entry, &variables))).collect())
-}
-
-/// Other programs keep the file under the home folder, which people write as `~`.
-pub(super) fn expand_home(path: &Path) -> PathBuf {
-    path.strip_prefix("~")
-        .ok()
-        .zip(std::env::home_dir())
-        .map_or_else(|| path.to_owned(), |(rest, home)| home.join(rest))
+    let entries = servers.iter().map(|(name, entry)| (name, with_lowercase_keys(entry)));
+    let enabled = entries.filter(|(_, entry)| entry["disabled"] != true && entry["enabled"] != false);
+    Ok(enabled.map(|(name, entry)| (name.clone(), config(&entry, &variables))).collect())
 }
 
 /// What `${workspaceFolder}` stands for: editors keep the file in a hidden folder of the project.
@@ -38,12 +37,18 @@ pub(super) fn workspace(file: &Path) -> PathBuf {
     folders.find(|folder| !folder.ends_with(".vscode") && !folder.ends_with(".cursor")).unwrap_or(&file).to_owned()
 }
 
+/// Unknown keys are passed over, so `Args` would otherwise be lost without a word.
+fn with_lowercase_keys(object: &Value) -> Value {
+    let lowered = |fields: &Map<_, _>| fields.iter().map(|(key, value)| (key.to_lowercase(), value.clone())).collect();
+    object.as_object().map_or(Value::Null, lowered)
+}
+
 fn config(entry: &Value, variables: &Variables<'_>) -> Result<McpConfig, String> {
     let fields = entry.as_object().ok_or("write it as an object with a `command` or a `url`")?;
-    if let Some(kind @ ("sse" | "ws")) = entry["type"].as_str() {
+    if let Some(kind @ ("sse" | "ws")) = entry["type"].as_str().map(str::to_lowercase).as_deref() {
         return Err(format!("the transport `{kind}` is not supported: use its streamable HTTP address, with `http`"));
     }
-    if entry["envFile"].is_string() {
+    if entry["envfile"].is_string() {
         return Err("`envFile` is not read: list the variables in `env`".into());
     }
     if ["disabled", "enabled"].iter().any(|key| !matches!(entry[key], Value::Null | Value::Bool(_))) {
@@ -51,7 +56,7 @@ fn config(entry: &Value, variables: &Variables<'_>) -> Result<McpConfig, String>
     }
     let mut table = Map::new();
     for (key, value) in fields.iter().filter(|(_, value)| !value.is_null() && *value != "") {
-        let key = if key == "serverUrl" || key == "httpUrl" { "url" } else { key };
+        let key = if key == "serverurl" || key == "httpurl" { "url" } else { key };
         match key {
             "command" | "args" | "env" | "cwd" | "url" | "headers" => table.insert(key.into(), variables.texts(value)?),
             _ if KEYS.contains(&key) => table.insert(key.into(), value.clone()),

@@ -75,7 +75,7 @@ impl McpServer {
     /// The servers of an `mcpServers` file. One that can't be used shows as down, with the cause.
     pub fn from_file(path: &Path, folder: &Path) -> Result<Vec<Self>, McpError> {
         let failed = |cause| McpError::File { path: path.to_owned(), cause };
-        let text = std::fs::read_to_string(path).map_err(|error| failed(error.to_string()))?;
+        let text = crate::saved::read(path).map_err(|error| failed(error.to_string()))?;
         let workspace = file::workspace(path);
         let entries = file::read(&text, &workspace, &process_environment).map_err(failed)?;
         let server = |(name, config): (String, Result<McpConfig, String>)| Self {
@@ -88,10 +88,10 @@ impl McpServer {
     /// The servers of the settings file. A table replaces the entry of its name in the `mcpServers` file.
     pub(crate) fn configured(
         tables: BTreeMap<String, McpConfig>,
-        file: Option<&Path>,
+        file: Option<PathBuf>,
         folder: &Path,
     ) -> Result<Vec<Self>, McpError> {
-        let read = |path| Self::from_file(&folder.join(file::expand_home(path)), folder);
+        let read = |path| Self::from_file(&folder.join(path), folder);
         let mut servers = file.map(read).transpose()?.unwrap_or_default();
         servers.retain(|server| !tables.contains_key(&server.name));
         for (name, config) in tables {

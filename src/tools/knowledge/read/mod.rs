@@ -12,10 +12,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use encoding_rs::{Encoding, UTF_8};
-
 use self::outline::Outline;
 pub(crate) use self::whole::Reading;
+use crate::saved::{self, NotText};
 
 const MOST_TEXT_BYTES: u64 = 10 << 20;
 const MOST_PDF_BYTES: u64 = 100 << 20;
@@ -56,12 +55,10 @@ pub(crate) enum Unreadable {
     Io(#[from] io::Error),
     #[error("it is over the limit of {} MB. Split it", .0 >> 20)]
     TooLarge(u64),
-    #[error("this format isn't read. Save it as PDF, HTML or text")]
+    #[error("this format isn't read. Save it as PDF, HTML, CSV or text")]
     Format,
-    #[error("it isn't UTF-8, or UTF-16 with a byte order mark. Save it as UTF-8")]
-    Encoding,
-    #[error("it holds NUL characters, as UTF-16 with no byte order mark does. Save it as UTF-8 without them")]
-    Nul,
+    #[error(transparent)]
+    Text(#[from] NotText),
     #[error(transparent)]
     Pdf(#[from] pdf::Fault),
     #[error("reading it took too long")]
@@ -74,11 +71,11 @@ impl Format {
     pub(super) fn of(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "md" | "markdown" | "mdown" | "mdx" => Self::Markdown,
-            "txt" | "text" | "rst" | "adoc" => Self::Text,
+            "txt" | "text" | "rst" | "adoc" | "csv" | "tsv" => Self::Text,
             "html" | "htm" | "xhtml" => Self::Html,
             "pdf" => Self::Pdf,
             "doc" | "docx" | "odt" | "rtf" | "pages" | "wps" | "ppt" | "pptx" | "odp" | "xls" | "xlsx" | "ods"
-            | "csv" | "epub" | "mht" | "mhtml" | "webarchive" => Self::Unsupported,
+            | "epub" | "mht" | "mhtml" | "webarchive" => Self::Unsupported,
             _ => return None,
         })
     }
@@ -130,17 +127,5 @@ fn bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Unreadable> {
 }
 
 fn text(path: &Path) -> Result<String, Unreadable> {
-    decode(&bytes(path, MOST_TEXT_BYTES)?, UTF_8)
-}
-
-/// A byte order mark overrides `encoding`.
-fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, Unreadable> {
-    let (text, _, is_malformed) = encoding.decode(bytes);
-    if is_malformed {
-        return Err(Unreadable::Encoding);
-    }
-    if text.contains('\0') {
-        return Err(Unreadable::Nul);
-    }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(saved::text(&bytes(path, MOST_TEXT_BYTES)?)?.into_owned())
 }

@@ -4,9 +4,8 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use bytes::Bytes;
-use encoding_rs::UTF_8;
 
-use super::{TIME_LIMIT, Unreadable, decode, isolated, pdf};
+use super::{TIME_LIMIT, Unreadable, isolated, pdf};
 
 /// A file's text, and what a person should know of how it was read.
 pub(crate) struct Reading {
@@ -26,6 +25,6 @@ impl Reading {
     }
 
     pub(crate) fn of_text(bytes: &[u8]) -> Result<Self, Unreadable> {
-        Ok(Self { text: decode(bytes, UTF_8)?, note: None })
+        Ok(Self { text: crate::saved::text(bytes)?.into_owned(), note: None })
     }
 }

@@ -5,14 +5,13 @@ const GUIDE: &str = "# Guide\n\nHello.\n\n## Refunds\n\nMoney comes back\nin fiv
 
 #[tokio::test]
 async fn a_file_reads_the_same_however_it_was_saved() {
-    let marked = format!("\u{feff}{}", GUIDE.replace('\n', "\r\n"));
-    let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let [little, big, windows, mac] = crate::saved::spellings(GUIDE);
     let library = Library::of(&[
         ("plain.md", GUIDE.as_bytes()),
-        ("WINDOWS.MD", marked.as_bytes()),
-        ("a/b c/little.Markdown", &utf16(u16::to_le_bytes)),
-        ("big.md", &utf16(u16::to_be_bytes)),
-        ("mac.md", GUIDE.replace('\n', "\r").as_bytes()),
+        ("WINDOWS.MD", &windows),
+        ("a/b c/little.Markdown", &little),
+        ("big.md", &big),
+        ("mac.md", &mac),
     ])
     .await;
     assert_eq!(library.found("money", "text").await, ["Money comes back\nin five days. 退款"; 5]);
@@ -41,6 +40,12 @@ async fn long_text_is_cut_into_passages_that_know_their_lines() {
     assert!(text.len() <= 1200 && numbers.contains(&"250"));
     assert_eq!(library.found("n250", "place").await, [format!("lines {}–{}", numbers[0], numbers.last().unwrap())]);
     assert_eq!(library.found("长", "text").await.concat().chars().count(), 1000);
+}
+
+#[tokio::test]
+async fn a_spreadsheets_rows_are_found() {
+    let library = Library::of(&[("Stock.CSV", "\u{feff}item;price\r\n;\r\nkettle;12,50\r\n".as_bytes())]).await;
+    assert_eq!(library.found("kettle", "text").await, ["item;price\n;\nkettle;12,50"]);
 }
 
 #[tokio::test]

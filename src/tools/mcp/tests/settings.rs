@@ -32,10 +32,7 @@ fn reads_the_files_of_other_programs() {
         "https://mcp.example/ 1",
     ];
     assert_eq!(read(&text.replace("LIST", "servers")).unwrap(), expected);
-    assert_eq!(
-        read(&format!("\u{feff}{}", text.replace("LIST", "mcpServers").replace('\n', "\r\n"))).unwrap(),
-        expected
-    );
+    assert_eq!(read(&text.replace("LIST", "mcpServers")).unwrap(), expected);
 }
 
 #[test]
@@ -56,9 +53,17 @@ fn says_why_a_file_or_an_entry_cannot_be_used() {
 }
 
 #[test]
-fn the_file_may_be_named_from_the_home_folder() {
-    assert_eq!(file::expand_home(Path::new("~/a.json")), std::env::home_dir().unwrap().join("a.json"));
-    assert_eq!(file::expand_home(Path::new("~a.json")), Path::new("~a.json"));
+fn the_file_reads_the_same_however_it_was_saved() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for bytes in crate::saved::spellings("// Mine\n{\"mcpServers\": {\"café\": {\"command\": \"~/a\"}}}\n") {
+        std::fs::write(&file, bytes).unwrap();
+        let server = McpServer::from_file(file.path(), Path::new("/")).unwrap().remove(0);
+        let Ok((Endpoint { place: Place::Child(launch), .. }, _)) = server.plan else { panic!("it has no command") };
+        assert_eq!((&*server.name, launch.program), ("café", std::env::home_dir().unwrap().join("a")));
+    }
+    let cased = r#"{"MCPServers": {"a": {"Command": "a", "Args": ["B"], "ENV": {"A": "1"}}, "b": {"Disabled": true}}}"#;
+    assert_eq!(read(cased).unwrap(), [r#"a B Some("1")"#]);
+    assert!(read(r#"{"mcpServers": {"a": {"command": "C:\Users"}}}"#).unwrap_err().contains("Windows path twice"));
 }
 
 #[test]
@@ -67,6 +72,6 @@ fn a_table_is_strict_and_replaces_the_entry_of_its_name() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("mcp.json"), r#"{"mcpServers": {"a": {}, "b": {}}}"#).unwrap();
     let tables = toml::from_str("[a]\ncommand = 'a'").unwrap();
-    let servers = McpServer::configured(tables, Some(Path::new("mcp.json")), folder.path()).unwrap();
+    let servers = McpServer::configured(tables, Some("mcp.json".into()), folder.path()).unwrap();
     assert_eq!(servers.iter().map(|it| (&*it.name, it.plan.is_ok())).collect::<Vec<_>>(), [("b", false), ("a", true)]);
 }
