@@ -10,6 +10,9 @@ use aho_corasick::nfa::noncontiguous::NFA;
 
 use super::{MARK, escaped};
 
+/// From this many bytes, copies of each overlapping occurrence would cost far more than the text.
+const LONG: usize = 64;
+
 /// Values to look for, each as it is and as JSON may spell it.
 #[derive(Clone, Default)]
 pub(super) struct Known(Option<Arc<Spellings>>);
@@ -35,9 +38,20 @@ impl Known {
         self.0.as_ref().is_some_and(|known| known.sorted.contains(text))
     }
 
-    /// Every occurrence, those that overlap too.
+    /// Every occurrence, but for a long one that its neighbours cover, as in a run of one letter.
     pub(super) fn find(&self, text: &str) -> Vec<Range<usize>> {
-        Search::default().advance(self, text)
+        let mut found = Vec::<Range<usize>>::new();
+        for next in Search::default().advance(self, text) {
+            if let [.., before, last] = &found[..]
+                && [before, last, &next].iter().all(|range| range.len() >= LONG)
+                && before.start <= last.start
+                && next.start < before.end
+            {
+                found.pop();
+            }
+            found.push(next);
+        }
+        found
     }
 }
 

@@ -7,6 +7,8 @@ use super::{MARK, Span, plain_name};
 
 /// How far before its `:` or `=` a name is looked for.
 const REACH: usize = 128;
+/// How much of a doubtful value is read to judge it. One that is let pass is read again from each sign inside it.
+const JUDGED: usize = 512;
 const SCHEMES: [&str; 4] = ["bearer", "basic", "token", "digest"];
 
 /// What sort of text it is, which decides how readily a word after a name is taken for its value.
@@ -27,12 +29,18 @@ pub(super) fn find(rules: &Rules, text: &str, setting: Setting) -> Vec<Span> {
             continue;
         }
         let Some(model_sees) = name_before(rules, &text[..sign], setting) else { continue };
-        let Some((range, is_evident)) = value_after(text, sign) else { continue };
+        let start = &text[..text.ceil_char_boundary(sign + JUDGED)];
+        let is_prose = |(range, is_evident): (Range<usize>, bool)| {
+            !is_evident && !text[range].contains(|c: char| c.is_ascii_digit())
+        };
+        if setting == Setting::Content && value_after(start, sign).is_some_and(is_prose) {
+            continue;
+        }
+        let Some((range, _)) = value_after(text, sign) else { continue };
         let value = &text[range.clone()];
-        let is_secret = is_evident || setting != Setting::Content || value.contains(|c: char| c.is_ascii_digit());
         // `password=password` passes a variable on.
         let is_name = value.len() < REACH && rules.field(&[plain_name(value)]).is_some();
-        if is_secret && !is_name && !["", "null", "true", "false", MARK].contains(&value) {
+        if !is_name && !["", "null", "true", "false", MARK].contains(&value) {
             // A value that the model may see is kept from it if it could hold further fields.
             spans.push(Span { range, model_sees: model_sees && !value.contains([':', '=']) });
         }

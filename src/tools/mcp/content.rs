@@ -1,5 +1,7 @@
 //! A server's result as the value that the model reads and the page shows.
 
+use std::collections::HashSet;
+
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use jsonschema::Validator;
@@ -36,8 +38,7 @@ pub(super) fn value(result: CallToolResult, secrets: &Secrets, context: &ToolCon
     let mut value = json!({ "content": content });
     if let Some(structured) = structured {
         // Some servers repeat their blocks here, base64 and all.
-        let written = structured.to_string();
-        if !blocks.iter().filter_map(data).any(|data| written.contains(&json!(data).to_string())) {
+        if !holds_any(&structured, &blocks.iter().filter_map(data).collect()) {
             value["structuredContent"] = secrets.redact_json(structured);
         }
     }
@@ -65,6 +66,15 @@ fn said_once(text: String, structured: Option<Value>) -> Value {
     let written: Result<Vec<Value>, _> = serde_json::Deserializer::from_str(&text).into_iter().collect();
     let repeats = written.is_ok_and(|written| written.iter().all(is_structure) || is_structure(&written.into()));
     if repeats { structured } else { json!({ "text": text, "structuredContent": structured }) }
+}
+
+fn holds_any(value: &Value, texts: &HashSet<&str>) -> bool {
+    match value {
+        Value::String(text) => texts.contains(text.as_str()),
+        Value::Array(items) => items.iter().any(|item| holds_any(item, texts)),
+        Value::Object(fields) => fields.values().any(|field| holds_any(field, texts)),
+        _ => false,
+    }
 }
 
 fn data(block: &Value) -> Option<&str> {

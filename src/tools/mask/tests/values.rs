@@ -22,6 +22,17 @@ fn a_whole_name_marks_a_secret_in_any_spelling() {
     assert_eq!(masking("").value(&harmless), None);
 }
 
+/// Work that grew with the square of these would take minutes, and 10 GB.
+#[test]
+fn text_that_repeats_itself_is_masked_in_one_reading() {
+    for doubtful in ["password: {", "password:\\"].map(|piece| piece.repeat(10_000) + " ".repeat(600).as_str()) {
+        check("", json!(format!("{doubtful}secret=abc")), json!(format!("{doubtful}secret={MARK}")));
+    }
+    let long = json!({ "password": "a".repeat(50_000), "note": format!("<{}>", "a".repeat(250_000)) });
+    check("", long, json!({ "password": MARK, "note": format!("<{MARK}>") }));
+    check("", json!(format!("password: 1{} b", "a".repeat(2000))), json!(format!("password: {MARK} b")));
+}
+
 #[test]
 fn paths_reach_through_arrays_and_json_in_strings() {
     let rules = r#"{ path = "customer.id" }"#;
