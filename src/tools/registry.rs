@@ -1,18 +1,17 @@
-//! The tools on offer from every source, and the names that they go by.
+//! The tools on offer from every source.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::names::{Named, acceptable_name, name_all};
 use super::{Offer, Registered, Source, Tool};
-use crate::protocol::{Health, HealthState, SourceListing, ToolListing};
+use crate::protocol::{Health, HealthState, SourceListing};
 
-const LONGEST_NAME: usize = 64;
 /// How long a call waits for its source to start, and closing waits for the sources to end.
 const PATIENCE: (Duration, Duration) = (Duration::from_secs(20), Duration::from_secs(3));
 
@@ -20,13 +19,6 @@ pub(crate) struct Registry {
     stock: watch::Sender<Stock>,
     serving: TaskTracker,
     pub(super) closing: CancellationToken,
-}
-
-/// A tool under the name that models and `/` call it by.
-#[derive(Clone)]
-pub(crate) struct Named {
-    pub(crate) name: String,
-    pub(crate) tool: Arc<Registered>,
 }
 
 struct Stock {
@@ -175,45 +167,7 @@ impl Registry {
 }
 
 impl Stock {
-    /// A source's tool keeps its own name if no other has it, and otherwise takes its source's in front.
     fn name_tools(&mut self) {
-        let tools = || self.shelves.iter().flat_map(|shelf| &shelf.tools);
-        let mut uses = HashMap::<String, usize>::new();
-        for name in tools().map(|tool| &tool.spec().name).chain(&self.reserved) {
-            *uses.entry(acceptable_name(name)).or_default() += 1;
-        }
-        let mut taken: HashSet<_> = uses.keys().cloned().collect();
-        let name = |tool: &Arc<Registered>| {
-            let (own, long) = (acceptable_name(&tool.spec().name), acceptable_name(&tool.id));
-            let name = if tool.id == own || uses[&own] == 1 {
-                own
-            } else if taken.insert(long.clone()) {
-                long
-            } else {
-                format!("{long:.55}_{:.8x}", Sha256::digest(&tool.id))
-            };
-            Named { name, tool: tool.clone() }
-        };
-        self.named = tools().map(name).collect();
+        self.named = name_all(self.shelves.iter().flat_map(|shelf| &shelf.tools), &self.reserved);
     }
-}
-
-impl Named {
-    pub(crate) fn listing(&self) -> ToolListing {
-        let spec = self.tool.spec();
-        ToolListing {
-            id: self.tool.id.clone(),
-            name: self.name.clone(),
-            title: spec.title.clone(),
-            description: spec.description.clone(),
-            needs_approval: spec.needs_approval,
-        }
-    }
-}
-
-/// The nearest name that every provider takes.
-pub(crate) fn acceptable_name(name: &str) -> String {
-    let start = name.chars().next().is_none_or(|c| c.is_ascii_digit() || c == '-').then_some('_');
-    let allowed = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-    start.into_iter().chain(name.chars().map(allowed)).take(LONGEST_NAME).collect()
 }

@@ -1,12 +1,10 @@
-//! The `Tool` trait, and tools made from async functions.
+//! The `Tool` trait, and what a tool says of itself.
 
-use std::marker::PhantomData;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::ToolContext;
@@ -61,6 +59,16 @@ pub struct ToolSpec {
     pub(crate) upstreams: Vec<Upstream>,
     /// With no model set: gives the arguments if a message asks for this tool.
     pub keyword_rule: Option<fn(&str) -> Option<Value>>,
+}
+
+/// Whether a person must approve a tool's calls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Approval {
+    /// Each call waits for Approve or Deny.
+    Always,
+    /// Calls run at once.
+    Never,
 }
 
 /// A server that a tool calls.
@@ -147,30 +155,6 @@ impl ToolSpec {
     }
 }
 
-/// Makes a tool of an async function with a typed argument.
-///
-/// ```
-/// use glassbox::tools::{ToolContext, ToolSpec, from_fn};
-///
-/// #[derive(serde::Deserialize, schemars::JsonSchema)]
-/// struct Sum {
-///     /// The numbers to add.
-///     terms: Vec<f64>,
-/// }
-///
-/// let add = from_fn(ToolSpec::of::<Sum>("add", "Adds numbers."), |sum: Sum, _: ToolContext| async move {
-///     Ok(sum.terms.iter().sum::<f64>())
-/// });
-/// ```
-pub fn from_fn<A, R, F>(spec: ToolSpec, function: impl Fn(A, ToolContext) -> F + Send + Sync + 'static) -> impl Tool
-where
-    A: DeserializeOwned + Send + 'static,
-    R: Serialize,
-    F: Future<Output = Result<R, ToolError>> + Send,
-{
-    FunctionTool { spec, function, argument: PhantomData }
-}
-
 /// The JSON Schema of `T` as models read it best: inline, with no title or dialect.
 pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| {
@@ -181,30 +165,4 @@ pub(crate) fn schema_of<T: JsonSchema>() -> Value {
     schema.remove("title");
     schema.remove("description");
     schema.to_value()
-}
-
-struct FunctionTool<A, F> {
-    spec: ToolSpec,
-    function: F,
-    argument: PhantomData<fn(A)>,
-}
-
-#[async_trait::async_trait]
-impl<A, R, F, Function> Tool for FunctionTool<A, Function>
-where
-    A: DeserializeOwned + Send + 'static,
-    R: Serialize,
-    F: Future<Output = Result<R, ToolError>> + Send,
-    Function: Fn(A, ToolContext) -> F + Send + Sync + 'static,
-{
-    fn spec(&self) -> &ToolSpec {
-        &self.spec
-    }
-
-    async fn call(&self, arguments: Value, context: ToolContext) -> Result<Value, ToolError> {
-        let arguments = serde_json::from_value(arguments)
-            .map_err(|error| ToolError::Failed(format!("The arguments are not valid: {error}.")))?;
-        let result = (self.function)(arguments, context).await?;
-        serde_json::to_value(result).map_err(|error| ToolError::Failed(format!("The result is not JSON: {error}.")))
-    }
 }

@@ -1,5 +1,6 @@
 //! The `[model]` table.
 
+mod flag;
 mod local;
 mod page;
 
@@ -78,67 +79,25 @@ impl ModelConfig {
         }
         Ok(endpoint)
     }
-
-    fn parse(text: &str, environment: Environment<'_>) -> Result<Self, String> {
-        let (service, name) = text.split_once('/').unwrap_or(if text == "llama-cpp" {
-            (text, Preset::SUGGESTED)
-        } else {
-            ("openai", text)
-        });
-        if service == "ag-ui" {
-            let base_url = Some(name.to_owned().try_into().map_err(|mend| format!("after ag-ui/, {mend}"))?);
-            return Table { provider: Some(Provider::AgUi), base_url, ..Table::named(Name::default()) }.try_into();
-        }
-        let mut table = Table::named(name.to_owned().try_into()?);
-        let preset = Preset::ALL.iter().find(|preset| preset.id == service).ok_or_else(|| {
-            let services: Vec<_> = Preset::ALL.iter().map(|preset| preset.id).collect();
-            format!("write SERVICE/NAME, where SERVICE is one of {}", services.join(", "))
-        })?;
-        let moved = environment("OLLAMA_HOST").filter(|_| service == "ollama");
-        table.base_url = moved.map(|host| ollama_at(&host)).transpose()?.or_else(|| address(preset).map(WebUrl));
-        table.provider = Some(preset.provider);
-        table.try_into()
-    }
-}
-
-impl std::str::FromStr for ModelConfig {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        Self::parse(text, &process_environment)
-    }
 }
 
 fn address(preset: &Preset) -> Option<Url> {
     Url::parse(preset.base_url).ok()
 }
 
-/// `OLLAMA_HOST` may lack a scheme and a port, and may be the address that Ollama listens on.
-fn ollama_at(host: &str) -> Result<WebUrl, String> {
-    let host = host.trim_end_matches('/').replacen("0.0.0.0", "127.0.0.1", 1);
-    let has_port = host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    let (scheme, port) =
-        if host.contains("://") { ("", "") } else { ("http://", if has_port { "" } else { ":11434" }) };
-    format!("{scheme}{host}{port}/v1").try_into().map_err(|mend| format!("in OLLAMA_HOST, {mend}"))
-}
-
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 struct Table {
     provider: Option<Provider>,
     base_url: Option<WebUrl>,
-    #[serde(default)]
     name: Name,
     api_key_env: Option<VariableName>,
     stall_timeout_seconds: Option<Seconds>,
     context_window: Option<NonZeroU32>,
     images: Option<bool>,
-    #[serde(default)]
     ui: UiMode,
-    #[serde(default)]
     extra: Map<String, Value>,
     command: Option<TypedPath>,
-    #[serde(default)]
     args: Vec<String>,
     #[serde(skip)]
     folder: PathBuf,
@@ -150,22 +109,7 @@ struct Name(String);
 
 impl Table {
     fn named(name: Name) -> Self {
-        let (provider, base_url, api_key_env, stall_timeout_seconds, context_window, ui, extra) = Default::default();
-        let (command, args, folder) = Default::default();
-        Self {
-            provider,
-            base_url,
-            name,
-            api_key_env,
-            stall_timeout_seconds,
-            context_window,
-            images: None,
-            ui,
-            extra,
-            command,
-            args,
-            folder,
-        }
+        Self { name, ..Self::default() }
     }
 
     fn provider(&self) -> Provider {

@@ -8,10 +8,10 @@ use reqwest::header::HeaderName;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::template::Template;
 use super::url::UrlTemplate;
 use crate::outbound::{Seconds, checked_table};
-use crate::tools::ToolSpec;
+use crate::tools::template::Template;
+use crate::tools::{Approval, ToolSpec};
 
 const MAX_REPLY_BYTES: usize = 256 << 10;
 
@@ -23,16 +23,6 @@ pub struct HttpToolConfig {
     pub(super) url: UrlTemplate,
     pub(super) headers: Vec<(HeaderName, Template)>,
     pub(super) max_reply_bytes: usize,
-}
-
-/// Whether a person must approve a tool's calls.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Approval {
-    /// Each call waits for Approve or Deny.
-    Always,
-    /// Calls run at once.
-    Never,
 }
 
 #[derive(Deserialize)]

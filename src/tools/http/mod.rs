@@ -2,7 +2,6 @@
 
 mod config;
 mod reply;
-mod template;
 mod url;
 
 #[cfg(test)]
@@ -12,9 +11,7 @@ use reqwest::Method;
 use reqwest::header::{HeaderMap, HeaderValue};
 use serde_json::Value;
 
-pub use self::config::{Approval, HttpToolConfig};
-#[cfg(feature = "mcp")]
-pub(super) use self::template::Template;
+pub use self::config::HttpToolConfig;
 use self::url::Address;
 use super::{Tool, ToolContext, ToolError, ToolSpec, Upstream};
 use crate::outbound::{self, Environment, NetworkError, Secrets, process_environment};

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use url::{Url, form_urlencoded};
 
-use super::template::Template;
 use crate::outbound::{RESERVED, WebUrl};
+use crate::tools::template::Template;
 
 const BRACES: &AsciiSet = &CONTROLS.add(b'{').add(b'}');
 

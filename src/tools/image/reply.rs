@@ -1,27 +1,30 @@
 //! Reads a reply as JSON messages: one for each server-sent event, or the whole body as one.
 
+use std::io;
+use std::pin::Pin;
+
+use futures::io::Take;
+use futures::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, StreamExt, TryStreamExt};
 use reqwest::Response;
 use serde_json::Value;
 
+use crate::outbound::NetworkError;
 use crate::tools::ToolError;
 
 /// Room for three previews and an image of 4K, in Base64.
-const MOST_BYTES: usize = 128 << 20;
+const MOST_BYTES: u64 = 128 << 20;
 
 pub(super) struct Reply {
-    response: Response,
-    received: usize,
-    unread: Vec<u8>,
-    /// How much of `unread` is known to hold no line break. A line is a whole image, and comes in many pieces.
-    searched: usize,
+    body: Take<Pin<Box<dyn AsyncBufRead + Send>>>,
     /// The data of the event, or the body, so far.
     message: Vec<u8>,
-    is_over: bool,
 }
 
 impl Reply {
     pub(super) fn new(response: Response) -> Self {
-        Self { response, received: 0, unread: Vec::new(), searched: 0, message: Vec::new(), is_over: false }
+        let pieces = response.bytes_stream().map_err(|error| io::Error::other(NetworkError::from(error)));
+        let body: Pin<Box<dyn AsyncBufRead + Send>> = Box::pin(Box::pin(pieces.fuse()).into_async_read());
+        Self { body: body.take(MOST_BYTES), message: Vec::new() }
     }
 
     /// The lines decide the format, since servers mislabel both. What isn't JSON, such as `[DONE]`, is skipped.
@@ -42,22 +45,12 @@ impl Reply {
     }
 
     async fn line(&mut self) -> Result<Option<Vec<u8>>, ToolError> {
-        while !self.is_over {
-            if let Some(end) = memchr::memchr(b'\n', &self.unread[self.searched..]) {
-                let rest = self.unread.split_off(std::mem::take(&mut self.searched) + end + 1);
-                return Ok(Some(std::mem::replace(&mut self.unread, rest)));
-            }
-            self.searched = self.unread.len();
-            let Some(piece) = self.response.chunk().await.map_err(|error| super::cut_off(error.into()))? else {
-                self.is_over = true;
-                return Ok(Some(std::mem::take(&mut self.unread)));
-            };
-            self.received += piece.len();
-            if self.received > MOST_BYTES {
-                return Err(ToolError::Failed(format!("The image server sent more than {} MB.", MOST_BYTES >> 20)));
-            }
-            self.unread.extend_from_slice(&piece);
+        let mut line = Vec::new();
+        let read = self.body.read_until(b'\n', &mut line).await;
+        read.map_err(|error| super::cut_off(NetworkError::Lost(error.to_string())))?;
+        if self.body.limit() == 0 {
+            return Err(ToolError::Failed(format!("The image server sent more than {} MB.", MOST_BYTES >> 20)));
         }
-        Ok(None)
+        Ok(Some(line).filter(|line| !line.is_empty()))
     }
 }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use crate::outbound::Seconds;
 use crate::tools::Approval;
-use crate::tools::http::Template;
+use crate::tools::template::Template;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
