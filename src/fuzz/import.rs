@@ -1,37 +1,19 @@
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures::StreamExt;
 use serde_json::json;
-use tokio::sync::mpsc;
 
+use super::run::{Strict, turn_after};
 use super::{damaged, seeds};
 use crate::agent::{Agent, Limits};
 use crate::conversation::tests::logs::{fold, samples};
-use crate::model::{Chunk, Ending, Message, Model, ModelError, Reply, Request};
-use crate::protocol::Command;
+use crate::protocol::{Command, RunStatus};
 use crate::store::{Key, Owner};
-
-struct Listener(mpsc::UnboundedSender<Vec<Message>>);
-
-#[async_trait::async_trait]
-impl Model for Listener {
-    fn name(&self) -> &str {
-        "listener"
-    }
-
-    async fn reply(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        self.0.send(request.messages.into()).unwrap();
-        let end = Chunk::End { ending: Ending::Complete, usage: None, replay: None };
-        Ok(futures::stream::iter([Ok(Chunk::Text("Noted.".into())), Ok(end)]).boxed())
-    }
-}
 
 #[tokio::test]
 async fn an_import_is_refused_or_else_can_be_read_exported_and_carried_on() {
-    let (folder, (asked, mut requests)) = (tempfile::TempDir::new().unwrap(), mpsc::unbounded_channel());
+    let folder = tempfile::TempDir::new().unwrap();
     let limits = Limits { runs_per_minute: std::num::NonZeroU32::MAX, ..Limits::default() };
-    let agent = Agent::builder().model(Arc::new(Listener(asked))).limits(limits).open(folder.path().join("db"));
+    let agent = Agent::builder().model(Arc::new(Strict)).limits(limits).open(folder.path().join("db"));
     let (agent, owner, mut taken) = (agent.await.unwrap(), Owner::local(), 0);
     let file = |log: &Vec<_>| {
         let turns: Vec<_> = fold(log).turns.into_iter().take(3).collect();
@@ -55,18 +37,8 @@ async fn an_import_is_refused_or_else_can_be_read_exported_and_carried_on() {
         assert!(export.to_markdown().contains("## You"), "seed {seed}");
         agent.import(&owner, export).await.unwrap_or_else(|problem| panic!("seed {seed}: {problem}"));
 
-        let send = serde_json::from_value::<Command>(json!({ "type": "send", "message": "Go on" })).unwrap();
-        agent.command(key, send, None).await.unwrap_or_else(|problem| panic!("seed {seed}: {problem}"));
-        let history = tokio::time::timeout(Duration::from_secs(30), requests.recv()).await;
-        let mut open = 0;
-        for message in history.unwrap_or_else(|_| panic!("seed {seed}: the model wasn't asked")).unwrap() {
-            open = match (&message, open) {
-                (Message::Tool { .. }, 1..) => open - 1,
-                (Message::Assistant { calls, .. }, 0) => calls.len(),
-                (Message::User { .. }, 0) => 0,
-                _ => panic!("seed {seed}: calls and results don't pair up at {message:?}"),
-            };
-        }
+        let last = turn_after(seed, &agent, &key, Command::send("Go on")).await.ending.unwrap();
+        assert_eq!((last.status, last.error), (RunStatus::Completed, None), "seed {seed}");
     }
     assert!(taken > 50, "too few got through to show anything: {taken}");
 }

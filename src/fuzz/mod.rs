@@ -1,8 +1,11 @@
-//! Damages valid JSON at random, and gives it to the readers of components, actions and imports.
-//! `GLASSBOX_FUZZ` multiplies the number of seeds.
+//! Damages valid JSON at random, and gives it to the readers of components, actions, imports and
+//! models' streams. `GLASSBOX_FUZZ` multiplies the number of seeds.
 
+mod ag_ui;
 mod components;
 mod import;
+mod run;
+mod streams;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -52,6 +55,37 @@ fn damaged(mut whole: Value, dice: &mut Rng) -> Value {
         }
     }
     whole
+}
+
+/// Damages a few of a stream's frames, their order, or its bytes.
+fn damaged_stream(stream: &str, dice: &mut Rng) -> Vec<u8> {
+    let mut frames: Vec<String> = stream.split_inclusive("\n\n").map(Into::into).chain([String::new()]).collect();
+    for _ in 0..dice.usize(1..4) {
+        let (one, other) = (dice.usize(..frames.len()), dice.usize(..frames.len()));
+        let frame = frames[one].clone();
+        let data = frame.split_once("data: ").and_then(|(head, data)| Some((head, serde_json::from_str(data).ok()?)));
+        match (dice.u8(..6), data) {
+            (0..3, Some((head, data))) => frames[one] = format!("{head}data: {}\n\n", damaged(data, dice)),
+            (3, _) => frames[one].clear(),
+            (4, _) => frames.insert(other, frame),
+            _ => frames.swap(one, other),
+        }
+    }
+    let mut bytes = frames.concat().into_bytes();
+    let at = dice.usize(..=bytes.len());
+    match dice.u8(..10) {
+        0 => bytes.truncate(at),
+        1 => bytes.insert(at, dice.choice(*b"\n\r\0\xff\"{}").unwrap()),
+        _ => {}
+    }
+    bytes
+}
+
+/// The pieces in which a network might deliver these bytes.
+fn cut<'a>(bytes: &'a [u8], dice: &mut Rng) -> Vec<&'a [u8]> {
+    let mut ends: Vec<_> = (0..dice.usize(1..24)).map(|_| dice.usize(..=bytes.len())).chain([0, bytes.len()]).collect();
+    ends.sort_unstable();
+    ends.windows(2).map(|piece| &bytes[piece[0]..piece[1]]).collect()
 }
 
 /// The manual's examples of components, and of actions.

@@ -24,4 +24,6 @@ pub(crate) use ag_ui::{AGENT_AS_FALLBACK, Refusal};
 pub use async_trait::async_trait;
 pub use config::{ModelConfig, ModelConfigError};
 pub use contract::{Chunk, Ending, Image, Message, Model, ModelError, OfferedTool, Reply, Request, ToolCall};
+#[cfg(test)]
+pub(crate) use remote::tests::{body, cases, decode, endpoint};
 pub use ui::{UI_TOOL, UiMode};

@@ -1,11 +1,8 @@
-//! Each case is a body and what it must decode to, whole and cut at any bytes.
+//! Each case is a body and what it must decode to, whole and byte by byte.
 
 mod histories;
 mod http;
 
-use proptest::prelude::*;
-use proptest::sample::Index;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::decoder::Decoder;
@@ -120,7 +117,7 @@ pub(crate) fn typed(events: impl IntoIterator<Item = Value>) -> String {
     events.into_iter().map(|data| format!("event: {}\n{}", data["type"].as_str().unwrap(), event(&data))).collect()
 }
 
-fn cases() -> Vec<(&'static str, Case)> {
+pub(crate) fn cases() -> Vec<(&'static str, Case)> {
     let all = [
         ("openai-compatible", chat::tests::cases()),
         ("anthropic", anthropic::tests::cases()),
@@ -141,23 +138,4 @@ fn each_case_decodes_as_it_should_whole_and_byte_by_byte() {
         assert_eq!(decode(provider, body.as_bytes().chunks(1)), whole, "{provider}, {name}");
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
-
-proptest! {
-    #![proptest_config(Config { cases: 1024, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
-    /// Damaged bodies are in the sample too: whatever they decode to must not depend on the cuts either.
-    #[test]
-    fn a_stream_cut_at_any_bytes_gives_the_same_result(
-        (provider, mut body) in prop::sample::select(cases()).prop_map(|(provider, case)| (provider, case.1.into_bytes())),
-        damage in prop::collection::vec(any::<(Index, u8)>(), 0..2),
-        cuts in prop::collection::vec(any::<Index>(), 1..24),
-    ) {
-        for (at, byte) in damage {
-            body.insert(at.index(body.len() + 1), byte);
-        }
-        let mut cuts: Vec<_> = cuts.iter().map(|cut| cut.index(body.len() + 1)).chain([0, body.len()]).collect();
-        cuts.sort_unstable();
-        prop_assert_eq!(decode(provider, cuts.windows(2).map(|cut| &body[cut[0]..cut[1]])), decode(provider, [&body[..]]));
-    }
 }
