@@ -12,6 +12,9 @@ const MOST_TERMS: usize = 32;
 const FILLER: &str = "a about an and are as at be by can did do does for from how i in is it me my of on or our s \
                       that the this to was we what when where which who why with you your 什么 怎么 如何 哪些 请问";
 
+/// Whoever asks how to "back up" also wants the passage on "backups".
+const PARTICLES: [&str; 6] = ["up", "in", "out", "on", "off", "over"];
+
 /// The terms of a text, with spaces between them for SQLite's tokenizer, which stems them.
 pub(super) fn indexed(text: &str) -> String {
     terms(&normalized(text)).join(" ")
@@ -27,6 +30,9 @@ pub(super) fn characters(texts: [&str; 2]) -> String {
 pub(super) fn asked(query: &str) -> Vec<String> {
     let is_filler = |term: &String| FILLER.split(' ').any(|word| word == term);
     let mut terms = terms(&normalized(query));
+    let phrasal = terms.windows(2).filter(|pair| !is_filler(&pair[0]) && PARTICLES.contains(&pair[1].as_str()));
+    let joined: Vec<_> = phrasal.map(|pair| pair.concat()).collect();
+    terms.extend(joined);
     if !terms.iter().all(is_filler) {
         terms.retain(|term| !is_filler(term));
     }

@@ -20,6 +20,13 @@ async fn english_is_stemmed_and_chinese_needs_no_spaces() {
 }
 
 #[tokio::test]
+async fn a_verb_with_its_particle_finds_their_noun() {
+    let library = Library::of(&[("a.md", b"# Backups\nNightly."), ("b.md", b"# Logins\nBy link.")]).await;
+    assert_eq!(library.found("How do I back up?", "file").await, ["a.md"]);
+    assert_eq!(library.found("log in", "file").await, ["b.md"]);
+}
+
+#[tokio::test]
 async fn each_hit_is_reported_after_a_copy_for_its_citation() {
     let library = Library::of(&[("a.md", b"# Birds\n## Herons\nThey wade."), ("b.md", b"Not quite a heron.")]).await;
     let (result, reports) = library.search("heron").await;
