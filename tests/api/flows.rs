@@ -327,6 +327,7 @@ async fn with_no_model_the_guide_says_that_rules_answer() {
     let person = |server| Person::new(server, "c");
     let server = Server::from_settings("").await;
     check(person(&server).say("Tell me a joke").await, json!({ "message": "…keyword rules…" }));
+    check(person(&server).say("/get_wether Paris").await, json!({ "message": "…No tool of that name…" }));
     check(person(&server).say("你好").await, json!({ "message": "…关键词规则…" }));
     check(person(&server).press("/requirements new").await, json!({ "components": [{ "title": "需求类型" }] }));
 

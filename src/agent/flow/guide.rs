@@ -21,6 +21,7 @@ pub(super) struct Guide;
 pub(super) enum Stage {
     Menu,
     Tools,
+    Unknown,
     Arguments { tool: String, typed: String },
     Ran,
 }
@@ -43,6 +44,7 @@ impl Flow for Guide {
             Some((name, typed)) if tools.iter().any(|named| named.name == name) => {
                 return open(name, typed, context).await;
             }
+            Some(_) => return Ok(Next::To(Stage::Unknown)),
             _ => {}
         }
         match tools.iter().find_map(|named| Some((named, named.tool.spec().keyword_rule?(request)?))) {
@@ -78,6 +80,11 @@ impl Flow for Guide {
                 "尚未设置模型，当前由关键词规则回答。可以试试“北京天气怎么样”，输入 `/` 查看工具，或在下面选择。",
             ))
             .with(menu(context)),
+            Stage::Unknown => Screen::new(language.pick(
+                "No tool of that name is switched on. Type `/` for those that are.",
+                "没有启用这个名称的工具。输入 `/` 查看可用的工具。",
+            ))
+            .with(menu(context)),
             Stage::Tools => {
                 let row = |table: Table, tool: ToolListing| {
                     table.row([format!("/{}", tool.name), format!("{:.200}", tool.description)])
@@ -92,10 +99,10 @@ impl Flow for Guide {
                 let values = Map::from_iter(first.map(|field| (field.name.clone(), typed.as_str().into())));
                 Screen::new(language.pick("Fill in the tool's arguments.", "请填写工具的参数。")).with(form.filled(&values))
             }
-            Stage::Ran if context.has_model() => Screen::new(language.pick("The tool's result is above.", "工具的结果如上。")),
+            Stage::Ran if context.has_model() => Screen::new(language.pick("The tool's result is above: open its line to see all of it.", "工具的结果如上，点开那一行可查看全部。")),
             Stage::Ran => Screen::new(language.pick(
-                "That is the tool's own result: no model is set to explain it.",
-                "以上是工具的原始结果：尚未设置模型来解读它。",
+                "That is the tool's own result, as no model is set to explain it. Open its line to see all of it.",
+                "以上是工具的原始结果，尚未设置模型来解读它。点开那一行可查看全部。",
             ))
             .with(menu(context)),
         })
