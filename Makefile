@@ -17,9 +17,9 @@ dist: build ## Packs the release binary and its manual, in target/dist/
 	scripts/with-rust scripts/dist target/release/glassbox target/dist
 
 test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
-	$(CARGO) test --locked
+	scripts/with-program curl $(CARGO) test --locked
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --lib store::
-	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --test api -- --include-ignored
+	GLASSBOX_TEST_ON=postgres scripts/with-postgres scripts/with-program curl $(CARGO) test --locked --test api -- --include-ignored
 	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=page
 
@@ -41,8 +41,8 @@ lint: ## Formatters, linters and type checkers
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --all-targets --no-default-features --features ssr -- -D warnings
 	$(CARGO) clippy --locked --all-targets --no-default-features --features page --target wasm32-unknown-unknown -- -D warnings
-	$(E2E) npm run --silent lint
-	scripts/with-bench npx tsc
+	scripts/with-node 20 end2end npm run --silent lint
+	scripts/with-node 20 bench npx tsc
 	scripts/lint-scripts
 
 screenshot: ## Takes the README's picture

@@ -8,6 +8,7 @@ import { join } from 'node:path';
 import { Glassbox } from './glassbox';
 
 const root: string = join(import.meta.dirname, '../..');
+const WITH_PROGRAM: string = join(root, 'scripts/with-program');
 
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
@@ -64,7 +65,7 @@ export class Cluster {
     const { folder } = this.nodes[0];
     const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1';
     const files = ['-keyout', 'privkey.pem', '-out', 'fullchain.pem'];
-    execFileSync('openssl', [...request.split(' '), ...files], { cwd: folder, stdio: 'ignore' });
+    execFileSync(WITH_PROGRAM, ['openssl', 'openssl', ...request.split(' '), ...files], { cwd: folder, stdio: 'pipe' });
     const site = readFileSync(join(root, 'deploy/nginx.conf'), 'utf8')
       .replace('server 127.0.0.1:3000;', this.nodes.map((node) => `server ${new URL(node.url).host};`).join('\n'))
       .replace('listen 80', `listen 127.0.0.1:${await freePort()}`)
@@ -73,8 +74,8 @@ export class Cluster {
     const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((it) => `${it}_temp_path ${it};`);
     const top = 'daemon off; master_process off; pid nginx.pid; events {}';
     writeFileSync(join(folder, 'nginx.conf'), `${top} http { access_log off; ${temporary.join(' ')}\n${site}}`);
-    const flags = ['-p', folder, '-c', 'nginx.conf', '-e', 'nginx.log'];
-    execFileSync(join(root, 'scripts/nginx'), [...flags, '-t', '-q'], { stdio: 'inherit' });
-    this.nginx = spawn(join(root, 'scripts/nginx'), flags, { stdio: 'inherit' });
+    const command = ['nginx', 'nginx', '-p', folder, '-c', 'nginx.conf', '-e', 'nginx.log'];
+    execFileSync(WITH_PROGRAM, [...command, '-t', '-q'], { stdio: 'inherit' });
+    this.nginx = spawn(WITH_PROGRAM, command, { stdio: 'inherit' });
   }
 }
