@@ -93,6 +93,20 @@ mod tests {
         }
     }
 
+    #[cfg(feature = "full")]
+    #[test]
+    fn each_example_in_the_manual_is_valid() {
+        let pages = std::fs::read_dir("docs").unwrap().map(|page| page.unwrap().path()).chain(["README.md".into()]);
+        // The library's page has a Cargo manifest.
+        let pages = pages.filter(|page| page.extension() == Some("md".as_ref()) && !page.ends_with("library.md"));
+        let manual: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
+        let examples: Vec<_> = manual.split("```toml").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+        assert!(examples.len() > 15);
+        for example in examples {
+            assert_eq!(read(example).err(), None, "{example}");
+        }
+    }
+
     #[test]
     fn a_path_may_start_from_the_home_folder() {
         let config = read("database = 'sqlite://~/a.db'\n[knowledge]\nfolder = '~notes'").unwrap();

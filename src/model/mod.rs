@@ -5,6 +5,8 @@
 //! # Ok::<(), glassbox::model::ModelConfigError>(())
 //! ```
 
+// The formats are read here and not by the `genai` crate, which drops the `phase` of a Responses message and puts no
+// limit on an event's size.
 mod ag_ui;
 mod anthropic;
 mod chat;
