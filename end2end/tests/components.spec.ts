@@ -108,6 +108,17 @@ test.describe('with no model', () => {
     await services.forecast();
     await expect(page.locator('.gb-weather')).toContainText('18°C');
   });
+
+  test('the end stays in view when an answered form shrinks', async ({ page, services }) => {
+    await page.setViewportSize({ width: 1000, height: 500 });
+    await open(page, '/');
+    await send(page, '/get_weather Paris');
+    await button(page, 'Run').click();
+    await services.locate();
+    await services.forecast();
+    await expect(button(page, 'All tools')).toBeInViewport();
+    await expect(button(page, 'Jump to the latest')).toBeHidden();
+  });
 });
 
 test.describe('without JavaScript', () => {

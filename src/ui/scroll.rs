@@ -61,7 +61,9 @@ impl Scroll {
             observer.observe(&viewport);
             observer.observe(&content);
             let scrolled = viewport.on(ev::scroll, move |_| _ = scroll.moved());
-            let attached = StoredValue::new_local((observer, resized, scrolled));
+            // A form that is answered shrinks as it loses the focus, and the reply comes ahead of that scroll's event.
+            let left = viewport.on(ev::focusout, move |_| _ = scroll.moved());
+            let attached = StoredValue::new_local((observer, resized, scrolled, left));
             let shrunk = window_event_listener(ev::resize, move |_| _ = scroll.keep_field());
             on_cleanup(move || {
                 attached.read_value().0.disconnect();
