@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
 import { button, expect, idle, open, send, test } from '../support/fixtures';
@@ -140,7 +140,8 @@ test.describe('with no model in the settings', () => {
     expect(readdirSync(glassbox.folder)).not.toContain('glassbox.db.secret');
 
     await glassbox.kill('SIGTERM');
-    renameSync(`${secret}.away`, secret);
+    // As Notepad would save it again.
+    writeFileSync(secret, `\ufeff${readFileSync(`${secret}.away`, 'utf8').trim()}\r\n`, 'utf16le');
     glassbox.env = {};
     await glassbox.start();
     await open(page, '/models');

@@ -102,3 +102,11 @@ fn an_agent_needs_an_address_but_no_name() {
     assert!(table("provider = 'ag-ui'").unwrap_err().to_string().contains("base_url"));
     assert!(toml::from_str::<ModelConfig>("provider = 'openai'").unwrap_err().to_string().contains("`name`"));
 }
+
+#[test]
+fn a_pasted_key_with_an_unseen_character_is_refused() {
+    let (base_url, name) = ("http://127.0.0.1:9".into(), "m".into());
+    let settings = crate::protocol::ModelSettings { provider: Provider::Openai, base_url, name, context_window: None };
+    let takes = |key| settings.connect(Some(key)).is_ok();
+    assert_eq!(["sk-1", "\u{feff}sk-1", "sk-1\u{200b}"].map(takes), [true, false, false]);
+}
