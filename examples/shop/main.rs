@@ -20,9 +20,9 @@ use self::sample::Carrier;
 #[derive(Parser)]
 #[command(name = "shop")]
 struct Arguments {
-    /// An OpenAI model, used with the key in OPENAI_API_KEY
-    #[arg(long, value_name = "NAME")]
-    model: Option<String>,
+    /// The model, as for the `glassbox` command
+    #[arg(long, value_name = "SERVICE/NAME")]
+    model: Option<ModelConfig>,
     /// A settings file, of which only `[model]` and `listen` are used
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -36,8 +36,8 @@ async fn main() -> ExitCode {
 
 async fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
     let config = arguments.config.as_deref().map(Config::read).transpose()?.unwrap_or_default();
-    let model = arguments.model.map(ModelConfig::named).or(config.model);
-    let model = model.ok_or("give `--model NAME`, or `--config FILE` with a [model] table")?.connect()?;
+    let model = arguments.model.or(config.model);
+    let model = model.ok_or("give `--model SERVICE/NAME`, or `--config FILE` with a [model] table")?.connect()?;
     let (Listen(address), folder, carrier) = (config.listen, tempfile::tempdir()?, Arc::<Carrier>::default());
 
     let agent = support::equip(Agent::builder().model(model), carrier.clone())?;
