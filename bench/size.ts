@@ -28,12 +28,12 @@ export async function size(...asked: string[]): Promise<void> {
     const before = await tables(server);
     await server.start();
     const text = (await Promise.all(times(200, (at) => chat(server, at, name)))).reduce((sum, bytes) => sum + bytes);
-    const row: Row = { 'text KB': text / 1024, times: 0, packs: 0, turns: 0, other: 0, 'search index': 0 };
+    const row: Row = { 'text KB': text / 1024, times: 0, packs: 0, turns: 0, journal: 0, other: 0, 'search index': 0 };
     for (const [table, bytes] of await tables(server)) {
-      const part = /turn_terms|indexed_turns/.test(table) ? 'search index' : /packs|turns/.exec(table)?.[0];
+      const part = /turn_terms|indexed_turns/.test(table) ? 'search index' : /packs|turns|journal/.exec(table)?.[0];
       row[part ?? 'other'] += (bytes - (before.get(table) ?? 0)) / text;
     }
-    rows[name] = { ...row, times: row.packs + row.turns + row.other };
+    rows[name] = { ...row, times: row.packs + row.turns + row.journal + row.other };
   }
   print('Growth of the database, in times the text. `times` leaves out the search index', rows);
 }
@@ -54,7 +54,7 @@ async function chat(server: Glassbox, number: number, load: string): Promise<num
   return bytes;
 }
 
-/** Stops the server, and gives the bytes of each table and index. SQLite's free pages count too. */
+/** Stops the server, and gives the bytes of each table and index. SQLite's free pages count as the journal's. */
 async function tables(server: Glassbox): Promise<Map<string, number>> {
   await sleep(1000);
   await server.stop();
@@ -65,6 +65,6 @@ async function tables(server: Glassbox): Promise<Map<string, number>> {
   }
   using database = new DatabaseSync(join(server.folder, 'glassbox.db'));
   const sizes = database.prepare(`SELECT name, sum(pgsize) AS bytes FROM dbstat GROUP BY name
-    UNION SELECT 'free', freelist_count * page_size FROM pragma_freelist_count, pragma_page_size`);
+    UNION SELECT 'journal, freed', freelist_count * page_size FROM pragma_freelist_count, pragma_page_size`);
   return new Map(sizes.all().map(({ name, bytes }) => [String(name), Number(bytes)]));
 }
