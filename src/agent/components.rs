@@ -14,11 +14,11 @@ pub(super) const TRIES: usize = 3;
 pub(super) static TOOL: LazyLock<OfferedTool> = LazyLock::new(|| OfferedTool {
     name: UI_TOOL.into(),
     description: "Shows a message with components, and ends your turn. Use it only where they beat text.".into(),
-    parameters: json!({
+    parameters: Arc::new(json!({
         "type": "object",
         "properties": { "message": { "type": "string" }, "components": components_schema() },
         "required": ["message", "components"],
-    }),
+    })),
 });
 
 /// Gives components the ids that answers name them by.

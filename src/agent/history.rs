@@ -75,7 +75,7 @@ pub(super) fn read_tool() -> OfferedTool {
     OfferedTool {
         name: READ_TOOL.into(),
         description: "Reads on in a tool result that was cut, from a character offset.".into(),
-        parameters: json!({ "type": "object", "properties": properties, "required": ["call_id", "offset"] }),
+        parameters: json!({ "type": "object", "properties": properties, "required": ["call_id", "offset"] }).into(),
     }
 }
 

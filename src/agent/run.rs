@@ -62,7 +62,7 @@ impl Agent {
         log.spawn(async move {
             let mut slot = Some(slot);
             while slot.is_some() {
-                let work = AssertUnwindSafe(run.work()).catch_unwind();
+                let work = AssertUnwindSafe(Box::pin(run.work())).catch_unwind();
                 let end = run.controls.stop.run_until_cancelled(work).await.unwrap_or(Ok(Ok(End::Stopped)));
                 let crashed = |_| Err(Failure("The run crashed. The server's log says why.".into(), Resumable::Retry));
                 Box::pin(run.finish(end.unwrap_or_else(crashed).unwrap_or_else(End::Failed), &mut slot)).await;

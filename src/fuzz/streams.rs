@@ -8,7 +8,7 @@ use crate::model::{Message, OfferedTool, Request, body, cases, decode, endpoint}
 #[test]
 fn a_reply_ends_the_same_however_it_is_cut_and_can_be_sent_back() {
     let (cases, mut whole) = (cases(), 0);
-    let tools = [OfferedTool { name: "find".into(), description: String::new(), parameters: json!({}) }];
+    let tools = [OfferedTool { name: "find".into(), description: String::new(), parameters: json!({}).into() }];
     for provider in ["openai-compatible", "anthropic", "gemini", "openai"] {
         let bodies: Vec<_> = cases.iter().filter(|case| case.0 == provider).map(|(_, case)| &case.1).collect();
         let endpoint = endpoint(provider, "");

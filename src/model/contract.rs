@@ -1,5 +1,6 @@
 //! What the agent asks of a model, in no provider's format.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -74,7 +75,7 @@ pub struct OfferedTool {
     /// What it does and when to use it.
     pub description: String,
     /// The JSON Schema of its arguments.
-    pub parameters: Value,
+    pub parameters: Arc<Value>,
 }
 
 /// One entry of a model's history.

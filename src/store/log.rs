@@ -87,7 +87,8 @@ impl Log {
 
     /// Works on the conversation in a task that ends if another node takes it over.
     pub(crate) fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
-        tokio::spawn(self.lost.clone().run_until_cancelled_owned(work));
+        // Boxed, since an `async fn` has room for its argument twice.
+        tokio::spawn(self.lost.clone().run_until_cancelled_owned(Box::pin(work)));
     }
 
     /// The private parts of the events of the turns that are held.

@@ -75,7 +75,7 @@ impl About {
     pub(in crate::agent) fn as_tool(&self) -> OfferedTool {
         let properties =
             json!({ "request": { "type": "string", "description": "What the person wants, in their words." } });
-        let parameters = json!({ "type": "object", "properties": properties });
+        let parameters = json!({ "type": "object", "properties": properties }).into();
         OfferedTool { name: self.name.clone(), description: self.description.clone(), parameters }
     }
 

@@ -11,7 +11,8 @@ use crate::protocol::{HealthState, Problem, ToolUse};
 const PATIENCE: Duration = Duration::from_secs(90);
 
 pub(in crate::agent) async fn run(model: &dyn Model) -> Result<ToolUse, Problem> {
-    let parameters = json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] });
+    let parameters =
+        json!({ "type": "object", "properties": { "city": { "type": "string" } }, "required": ["city"] }).into();
     let clock = [OfferedTool { name: "get_time".into(), description: "Gives the time in a city.".into(), parameters }];
     let trial = async {
         match calls(model, "What time is it in Paris? Use the tool.", &clock).await {

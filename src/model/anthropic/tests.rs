@@ -106,7 +106,8 @@ fn a_thinking_budget_waits_while_another_models_calls_are_answered() {
 fn what_a_schema_may_not_hold_moves_to_its_description() {
     let parameters =
         json!({ "type": "object", "properties": { "$top": { "type": "integer" }, "minimum": { "minimum": 1 } } });
-    let tools = [OfferedTool { name: "find".into(), description: String::new(), parameters: parameters.clone() }];
+    let tools =
+        [OfferedTool { name: "find".into(), description: String::new(), parameters: parameters.clone().into() }];
     let sent = body(&endpoint("anthropic", ""), Request { tools: &tools, output: Some(&parameters), ..EMPTY });
     let (input, output) = (&sent["tools"][0]["input_schema"], &sent["output_config"]["format"]["schema"]);
     assert_eq!(input["properties"], json!({ "minimum": { "minimum": 1 } }));

@@ -45,10 +45,10 @@ pub(super) async fn read(
     let tools = tools.into_iter().map(|tool| OfferedTool {
         name: tool.name,
         description: tool.description,
-        parameters: match tool.parameters {
+        parameters: Arc::new(match tool.parameters {
             Value::Null => json!({ "type": "object", "properties": {} }),
             schema => schema,
-        },
+        }),
     });
     let earlier = if is_new { turns(before) } else { Vec::new() };
     Ok(ClientRequest { tools: tools.collect(), context, earlier, results, resume, said })

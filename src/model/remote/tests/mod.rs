@@ -90,7 +90,8 @@ pub(crate) fn body(endpoint: &Endpoint, request: Request<'_>) -> Value {
 }
 
 pub(crate) fn tools() -> Vec<OfferedTool> {
-    let tool = |name: &str| OfferedTool { name: name.into(), description: "Does it.".into(), parameters: json!({}) };
+    let tool =
+        |name: &str| OfferedTool { name: name.into(), description: "Does it.".into(), parameters: json!({}).into() };
     ["find", "find_all", "clock"].map(tool).into()
 }
 
