@@ -1,18 +1,29 @@
 //! The HTTP client for everything that Glassbox calls: models and tools.
 
+mod answer;
 mod secrets;
 mod settings;
+mod streaming;
 
 use std::error::Error;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
+use reqwest::header::HeaderMap;
 use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{Client, Response};
+use rustls::ClientConfig;
+use rustls_platform_verifier::ConfigVerifierExt;
 
 pub(crate) use secrets::Secrets;
 pub(crate) use settings::{Environment, Seconds, VariableName, WebUrl, checked_table, process_environment};
+pub(crate) use streaming::Streaming;
+
+const NAME: &str = concat!("glassbox/", env!("CARGO_PKG_VERSION"));
+const CONNECTING: Duration = Duration::from_secs(10);
+/// For each origin.
+const MOST_IDLE: usize = 64;
 
 /// What to escape so that a value stays within its part of a URL.
 pub(crate) const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -35,7 +46,7 @@ pub(crate) struct Capped {
     pub(crate) cut: bool,
 }
 
-/// The shared client. It is built on first use, because reading the system's certificates would slow start-up.
+/// The shared client.
 pub(crate) fn client() -> Result<&'static Client, NetworkError> {
     static CLIENT: LazyLock<Result<Client, NetworkError>> = LazyLock::new(|| build(Policy::custom(within_origin)));
     CLIENT.as_ref().map_err(Clone::clone)
@@ -47,16 +58,27 @@ pub(crate) fn client_without_redirects() -> Result<&'static Client, NetworkError
     CLIENT.as_ref().map_err(Clone::clone)
 }
 
+/// It is made on first use, because reading the system's certificates would slow start-up.
+fn tls() -> Result<Arc<ClientConfig>, NetworkError> {
+    static TLS: LazyLock<Result<Arc<ClientConfig>, rustls::Error>> = LazyLock::new(|| {
+        // This fails only if the host application has installed a provider, which then serves as well.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut config = ClientConfig::with_platform_verifier()?;
+        config.alpn_protocols = vec![b"http/1.1".to_vec()];
+        Ok(config.into())
+    });
+    TLS.clone().map_err(|error| NetworkError::Unreachable(error.to_string()))
+}
+
 fn build(redirects: Policy) -> Result<Client, NetworkError> {
-    // This fails only if the host application has installed a provider, which then serves as well.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds much faster than aws-lc")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     Ok(Client::builder()
-        .user_agent(concat!("glassbox/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(Duration::from_secs(10))
+        .tls_backend_preconfigured(ClientConfig::clone(&*tls()?))
+        .user_agent(NAME)
+        .connect_timeout(CONNECTING)
         // HTTP/2 would put every stream to a host on one connection, and queue those over its limit of about 100.
         .http1_only()
-        .pool_max_idle_per_host(64)
+        .pool_max_idle_per_host(MOST_IDLE)
         .redirect(redirects)
         .referer(false)
         .build()?)
@@ -81,12 +103,20 @@ fn within_origin(attempt: Attempt<'_>) -> Action {
     if same && attempt.previous().len() <= 5 { attempt.follow() } else { attempt.stop() }
 }
 
+/// The start of an HTTP/1.1 request or response. Its headers' types rule out a line break in them.
+pub(crate) fn message_head(first_line: &str, headers: &HeaderMap) -> Vec<u8> {
+    let lines = headers.iter().flat_map(|(name, value)| [name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"]);
+    [first_line.as_bytes(), b"\r\n"].into_iter().chain(lines).chain([&b"\r\n"[..]]).flatten().copied().collect()
+}
+
+fn last_cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}
+
 impl From<reqwest::Error> for NetworkError {
     fn from(error: reqwest::Error) -> Self {
         let unsent = error.is_connect() || error.is_builder();
-        let error = error.without_url();
-        let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        let cause = last_cause(&error.without_url());
         if unsent { Self::Unreachable(cause) } else { Self::Lost(cause) }
     }
 }

@@ -94,7 +94,8 @@ impl Endpoint {
     /// Asks the server about itself.
     pub(crate) async fn get<T: DeserializeOwned>(&self, route: &str) -> Result<T, Fault> {
         let request = self.request(Method::GET, route, Features::default().and(Feature::KeptReasoning))?;
-        let body = outbound::read_capped(send(request.timeout(LOOKUP_TIMEOUT)).await?, MAX_LOOKUP_BYTES).await?;
+        let response = request.timeout(LOOKUP_TIMEOUT).send().await.map_err(NetworkError::from)?;
+        let body = outbound::read_capped(successful(response).await?, MAX_LOOKUP_BYTES).await?;
         serde_json::from_slice(&body.bytes).or(Err(Fault::Foreign))
     }
 
@@ -108,7 +109,6 @@ impl Endpoint {
     }
 }
 
-pub(crate) async fn send(request: RequestBuilder) -> Result<Response, Fault> {
-    let response = request.send().await.map_err(NetworkError::from)?;
+pub(super) async fn successful(response: Response) -> Result<Response, Fault> {
     if response.status().is_success() { Ok(response) } else { Err(Fault::Reported(Report::read(response).await)) }
 }

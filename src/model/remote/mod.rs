@@ -36,16 +36,18 @@ pub(super) use self::report::{Report, is_error};
 use self::stream::ReplyStream;
 pub(super) use self::transcript::{Piece, Transcript};
 use super::{Model, ModelError, Reply, Request};
+use crate::outbound::Streaming;
 
 pub(super) struct Remote {
     endpoint: Arc<Endpoint>,
+    client: Streaming,
     /// What this server has shown that it never takes.
     refused: Mutex<Features>,
 }
 
 impl Remote {
     pub(super) fn new(endpoint: Endpoint) -> Self {
-        Self { endpoint: Arc::new(endpoint), refused: Mutex::default() }
+        Self { endpoint: Arc::new(endpoint), client: Streaming::default(), refused: Mutex::default() }
     }
 
     /// Asks for all that may help, and again without each thing that the server objects to. No table of models could
@@ -81,7 +83,7 @@ impl Remote {
             (endpoint.format.body)(&Draft { endpoint, request, without })
         };
         let post = endpoint.request(Method::POST, &(endpoint.format.route)(&endpoint.model), without)?;
-        endpoint::send(post.header(CONTENT_TYPE, "application/json").body(body)).await
+        endpoint::successful(self.client.send(post.header(CONTENT_TYPE, "application/json").body(body)).await?).await
     }
 
     async fn start(&self, request: Request<'_>) -> Result<ReplyStream, Fault> {
