@@ -1,5 +1,6 @@
 //! Who may use the server, and who a request is from.
 
+use std::future::{pending, ready};
 use std::hash::Hash;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +10,7 @@ use axum::http::request::Parts;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use moka::sync::Cache;
+use tokio::time::sleep;
 
 use super::sign_in::{PublicUrl, SignIn, SignInConfig, SignInError};
 use crate::accounts::secret;
@@ -110,22 +112,36 @@ impl Access {
     }
 
     /// Waits until a request is no longer this owner's. It asks the database, so it hears of any node's or command's act.
-    pub(super) async fn withdrawn(self, agent: Agent, parts: Parts, owner: Owner) {
-        let shared = match &self.0 {
-            Rule::ThisMachine => std::future::pending().await,
-            Rule::SignIn { sign_in, confirmed } => sign_in.credential(&parts).map(|it| (confirmed, secret::hash(it.1))),
-            Rule::Users { .. } => None,
-        };
-        loop {
-            tokio::time::sleep(RECHECK).await;
-            if shared.is_some_and(|(confirmed, hash)| confirmed.contains_key(&hash)) {
-                continue;
+    pub(super) fn withdrawn(&self, agent: Agent, parts: &Parts, owner: Owner) -> BoxFuture<'static, ()> {
+        match &self.0 {
+            Rule::ThisMachine => pending().boxed(),
+            Rule::SignIn { sign_in, confirmed } => {
+                let Some((kind, secret)) = sign_in.credential(parts) else { return ready(()).boxed() };
+                // Only the secret is kept, since `parts` holds on to the whole buffer that it was read into.
+                let (confirmed, hash, secret) = (confirmed.clone(), secret::hash(secret), secret.to_owned());
+                Box::pin(async move {
+                    loop {
+                        sleep(RECHECK).await;
+                        if confirmed.contains_key(&hash) {
+                            continue;
+                        }
+                        match Box::pin(agent.accounts().holder(kind, &secret)).await {
+                            Ok(Some(user)) if user.owner == owner => confirmed.insert(hash, ()),
+                            Ok(_) => return,
+                            // While the database is away there is nothing new to read, so nobody is put out for it.
+                            Err(_) => {}
+                        }
+                    }
+                })
             }
-            match self.identify(&agent, &parts).await {
-                Ok(Some(user)) if user.owner == owner => _ = shared.map(|(confirmed, hash)| confirmed.insert(hash, ())),
-                Ok(_) => return,
-                // While the database is away there is nothing new to read, so nobody is put out for it.
-                Err(_) => {}
+            Rule::Users { identify, .. } => {
+                let (identify, parts) = (identify.clone(), parts.clone());
+                Box::pin(async move {
+                    sleep(RECHECK).await;
+                    while identify(parts.clone()).await.is_some_and(|user| user.owner == owner) {
+                        sleep(RECHECK).await;
+                    }
+                })
             }
         }
     }

@@ -62,7 +62,7 @@ pub(super) async fn admit(State(gate): State<Gate>, request: Request, next: Next
         (Err(Problem { status: 401, .. }), Some(sign_in)) => return Ok(sign_in.turn_away(&gate.agent, &parts).await),
         (door, _) => door?,
     };
-    let mut withdrawn = Box::pin(gate.access.withdrawn(gate.agent, parts.clone(), door.owner.clone()));
+    let mut withdrawn = gate.access.withdrawn(gate.agent, &parts, door.owner.clone());
     parts.extensions.insert(door);
     let answering = async { Ok::<_, Problem>(next.run(read_body(Request::from_parts(parts, body)).await?).await) };
     let response = tokio::select! {

@@ -7,6 +7,7 @@ mod api;
 mod assets;
 mod base;
 mod catalog;
+mod connection;
 mod document;
 pub(crate) mod feed;
 mod files;
@@ -31,7 +32,6 @@ use axum::extract::{FromRequestParts, Request};
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
-use axum::serve::ListenerExt;
 use axum::{Extension, Router, middleware};
 use leptos::prelude::provide_context;
 use leptos::server_fn::error::SERVER_FN_ERROR_HEADER;
@@ -113,9 +113,7 @@ pub async fn serve(listener: TcpListener, agent: Agent, access: Access) -> std::
         None | Some("") => router(agent, access),
         Some(path) => Router::new().nest_service(path, router(agent, access.clone())),
     };
-    let service = routes.into_make_service_with_connect_info::<SocketAddr>();
-    // Events are already grouped, so they shouldn't wait for Nagle's algorithm too.
-    axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), service).await
+    match connection::accept(listener, routes).await {}
 }
 
 /// All of the agent's routes, for those whom `access` lets in. It may be nested under any path.
