@@ -17,9 +17,7 @@ pub struct File {
 impl File {
     pub(crate) fn new(media_type: &str, content: impl Into<Bytes>) -> Self {
         let content = content.into();
-        // Half of SHA-256 is ample, and events repeat it.
-        let hash = format!("{:.32x}", Sha256::digest(&content));
-        Self { hash, media_type: media_type.to_owned(), content }
+        Self { hash: digest(&content), media_type: media_type.to_owned(), content }
     }
 
     /// Its address. The name is only what a download is saved as.
@@ -27,6 +25,11 @@ impl File {
         let name = if name.trim_matches('.').is_empty() { "file" } else { name };
         format!("/api/files/{}/{}", self.hash, utf8_percent_encode(name, IN_A_NAME))
     }
+}
+
+/// An id for any content. Half of SHA-256 is ample, and events repeat it.
+pub(crate) fn digest(content: impl AsRef<[u8]>) -> String {
+    format!("{:.32x}", Sha256::digest(content))
 }
 
 /// The media type of an image that browsers and models all take. Nothing else is ever served as an image.

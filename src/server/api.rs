@@ -1,22 +1,17 @@
 //! The API for one conversation: its commands, its events and its state.
 
-use std::convert::Infallible;
-
 use axum::Json;
-use axum::body::Body;
 use axum::extract::rejection::{JsonRejection, PathRejection, QueryRejection};
 use axum::extract::{Path, Query};
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
-use futures::StreamExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use sha2::{Digest, Sha256};
 
-use super::feed::{UNBUFFERED, Until, frames};
+use super::feed::{Until, event_stream, frames};
 use super::{Door, Operation};
-use crate::agent::Follower;
 use crate::conversation::{Conversation, Turn};
+use crate::file::digest;
 use crate::protocol::{Accepted, Command, ConversationId, Event, FileReference, Problem, Seq, Starter};
 
 pub(super) fn operations() -> Vec<Operation> {
@@ -104,7 +99,7 @@ struct Place {
 async fn chat_stream(door: Door, body: Result<Json<Chat>, JsonRejection>) -> Result<Response, Problem> {
     let Json(Chat { message, attachments, session_id, request_id }) = body?;
     // A repeated request must find the conversation that its first sending began.
-    let derived = || format!("{:.32x}", Sha256::digest(request_id.as_ref()?)).try_into().ok();
+    let derived = || digest(request_id.as_ref()?).try_into().ok();
     let key = door.key(session_id.or_else(derived).unwrap_or_else(ConversationId::random));
     // Opened first, so that a refused stream starts no run.
     let mut follower = door.agent.follow(&key, 0).await?;
@@ -112,7 +107,7 @@ async fn chat_stream(door: Door, body: Result<Json<Chat>, JsonRejection>) -> Res
     let Accepted { run_id, after } =
         door.agent.command(key, Command::Send { message, attachments }, request_id).await?;
     follower.events.move_to(after);
-    Ok((session, event_stream(follower, run_id.map_or(Until::CaughtUp, Until::RunEnds))).into_response())
+    Ok((session, event_stream(frames(follower, run_id.map_or(Until::CaughtUp, Until::RunEnds)))).into_response())
 }
 
 async fn events(
@@ -127,7 +122,7 @@ async fn events(
     let last = headers.get("last-event-id").map(|id| parse(id).ok_or_else(unreadable)).transpose()?;
     let Query(Position { after, follow }) = position?;
     let follower = door.agent.follow(&door.key(id?.0), last.or(after).unwrap_or(0)).await?;
-    Ok(event_stream(follower, if follow == Some(false) { Until::CaughtUp } else { Until::Closed }))
+    Ok(event_stream(frames(follower, if follow == Some(false) { Until::CaughtUp } else { Until::Closed })))
 }
 
 async fn command(
@@ -155,9 +150,4 @@ async fn turns(
 
 async fn starters(door: Door, id: Result<Path<ConversationId>, PathRejection>) -> Result<Json<Vec<Starter>>, Problem> {
     Ok(Json(door.agent.starters(&door.agent.head(&door.key(id?.0)).await?)))
-}
-
-fn event_stream(follower: Follower, until: Until) -> Response {
-    let body = Body::from_stream(frames(follower, until).map(Ok::<_, Infallible>));
-    ([(header::CONTENT_TYPE, "text/event-stream")], UNBUFFERED, body).into_response()
 }

@@ -1,11 +1,13 @@
 //! A log as a stream of bytes, in server-sent event frames. The API and the page read the same ones.
 
 use std::collections::{HashMap, VecDeque};
+use std::convert::Infallible;
 use std::fmt::Write;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use axum::http::{HeaderName, HeaderValue};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use futures::{Stream, StreamExt, stream};
 use parking_lot::Mutex;
@@ -68,6 +70,11 @@ pub(crate) fn frames(follower: Follower, until: Until) -> impl Stream<Item = Byt
         }
         Some((text.into(), Some((follower, until))))
     }))
+}
+
+pub(super) fn event_stream(frames: impl Stream<Item = Bytes> + Send + 'static) -> Response {
+    let body = axum::body::Body::from_stream(frames.map(Ok::<_, Infallible>));
+    ([(header::CONTENT_TYPE, "text/event-stream")], UNBUFFERED, body).into_response()
 }
 
 /// Hands over each event of the run that a command led to, until that run ends.

@@ -4,25 +4,21 @@ mod request;
 mod telling;
 mod writer;
 
-use std::convert::Infallible;
-
 use axum::Json;
-use axum::body::Body;
 use axum::extract::rejection::JsonRejection;
-use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
-use futures::{StreamExt, stream};
+use futures::stream;
 use serde_json::{Map, Value};
-use sha2::{Digest, Sha256};
 use tokio::time::{Instant, timeout_at};
 
 use self::telling::Telling;
 use super::Door;
-use super::feed::{KEEP_ALIVE, KEEP_ALIVE_FRAME, UNBUFFERED};
+use super::feed::{KEEP_ALIVE, KEEP_ALIVE_FRAME, event_stream};
 use super::openapi::Operation;
 use crate::ag_ui::RunInput;
 use crate::agent::{Agent, Follower};
+use crate::file::digest;
 use crate::protocol::{Accepted, Command, ConversationId, Event, Problem, RunId};
 use crate::store::Key;
 
@@ -69,8 +65,7 @@ async fn run(door: Door, body: Result<Json<RunInput>, JsonRejection>) -> Result<
     let session = [("x-session-id", key.id.to_string())];
     let reader = Reader { agent: door.agent, key, follower, run_id, telling };
     let frames = stream::unfold(reader, async |mut reader| Some((reader.next().await?, reader)));
-    let body = Body::from_stream(frames.map(Ok::<_, Infallible>));
-    Ok(([(header::CONTENT_TYPE, "text/event-stream")], UNBUFFERED, session, body).into_response())
+    Ok((session, event_stream(frames)).into_response())
 }
 
 impl Reader {
@@ -110,8 +105,4 @@ impl Reader {
         }
         Ok(())
     }
-}
-
-fn digest(text: &str) -> String {
-    format!("{:.32x}", Sha256::digest(text))
 }
