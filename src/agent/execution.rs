@@ -26,7 +26,6 @@ pub(super) struct Handle {
     pub(super) cancel: CancellationToken,
     pub(super) errand: Errand,
     safe_to_repeat: bool,
-    lost: CancellationToken,
 }
 
 struct Execution {
@@ -54,11 +53,6 @@ impl Running {
         }
     }
 
-    /// Forgets the calls that another node has taken over.
-    pub(super) fn forget_lost(&self) {
-        self.0.lock().retain(|_, handle| !handle.lost.is_cancelled());
-    }
-
     pub(super) fn abandon_all(&self) {
         self.0.lock().drain().for_each(|(_, handle)| handle.cancel.cancel());
     }
@@ -82,7 +76,6 @@ impl Agent {
                     cancel: log.lost.child_token(),
                     errand: Errand::default(),
                     safe_to_repeat: self.is_safe_to_repeat(call),
-                    lost: log.lost.clone(),
                 });
                 self.0.running.0.lock().insert((log.key.clone(), call.id.clone()), handle.clone());
                 executions.push(Execution {
@@ -148,12 +141,17 @@ impl Execution {
         });
         self.report(&entries, started.elapsed());
         let _deciding = log.deciding.lock().await;
-        if agent.0.running.get(&log.key, &call.id).is_some_and(|current| Arc::ptr_eq(&current, handle)) {
+        if self.is_current() {
             handle.cancel.cancel();
             log.store(entries, Vec::new()).await;
             agent.0.running.abandon(&log.key, &call.id);
             agent.call_ended(log);
         }
+    }
+
+    /// Whether nothing has closed its call from outside.
+    fn is_current(&self) -> bool {
+        self.agent.0.running.get(&self.log.key, &self.call.id).is_some_and(|it| Arc::ptr_eq(&it, &self.handle))
     }
 
     fn report(&self, entries: &[Entry], took: Duration) {
@@ -238,6 +236,15 @@ impl Execution {
         });
         context.errand = self.handle.errand.clone();
         context.for_user(self.log.key.owner.as_str())
+    }
+}
+
+/// Its task may end early, when another node takes the conversation over.
+impl Drop for Execution {
+    fn drop(&mut self) {
+        if self.is_current() {
+            self.agent.0.running.abandon(&self.log.key, &self.call.id);
+        }
     }
 }
 

@@ -80,8 +80,6 @@ impl Agent {
         tokio::spawn(async move {
             let mut erased_at = Instant::now();
             while let Some(agent) = alive() {
-                agent.0.live.lock().retain(|_, controls| !controls.lost.is_cancelled());
-                agent.0.running.forget_lost();
                 let _ = agent.0.models.refresh(agent.0.store.database()).await;
                 for key in agent.0.store.orphans().await.unwrap_or_default() {
                     let agent = agent.clone();

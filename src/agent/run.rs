@@ -27,8 +27,6 @@ pub(super) struct Controls {
     /// A command changed a call, so the run should look at the log again.
     pub(super) steered: Notify,
     pub(super) ended: CancellationToken,
-    /// Its log's, which fires if another node takes the run over.
-    pub(super) lost: CancellationToken,
     pub(super) makeshift: parking_lot::Mutex<Makeshift>,
 }
 
@@ -39,6 +37,12 @@ pub(super) struct Run {
     pub(super) log: Arc<Log>,
     pub(super) id: RunId,
     pub(super) controls: Arc<Controls>,
+}
+
+/// A run's place among the live ones. It goes with the run's task, even when another node's takeover ends that.
+struct Place {
+    run: Run,
+    _slot: Slot,
 }
 
 /// Why a run's work is over.
@@ -55,17 +59,16 @@ pub(super) enum End {
 impl Agent {
     /// Drives a run whose start is in the log, then the runs of the messages queued behind it.
     pub(super) fn start_run(&self, log: Arc<Log>, id: RunId, slot: Slot) {
-        let controls = Arc::new(Controls { lost: log.lost.clone(), ..Controls::default() });
-        let mut run = Run { agent: self.clone(), log: log.clone(), id, controls };
+        let mut run = Run { agent: self.clone(), log: log.clone(), id, controls: Arc::default() };
         self.0.live.lock().insert(run.log.key.clone(), run.controls.clone());
         self.0.monitor.run_started(&run.log.key, &run.id);
+        let mut place = Some(Place { run: run.clone(), _slot: slot });
         log.spawn(async move {
-            let mut slot = Some(slot);
-            while slot.is_some() {
+            while place.is_some() {
                 let work = AssertUnwindSafe(Box::pin(run.work())).catch_unwind();
                 let end = run.controls.stop.run_until_cancelled(work).await.unwrap_or(Ok(Ok(End::Stopped)));
                 let crashed = |_| Err(Failure("The run crashed. The server's log says why.".into(), Resumable::Retry));
-                Box::pin(run.finish(end.unwrap_or_else(crashed).unwrap_or_else(End::Failed), &mut slot)).await;
+                Box::pin(run.finish(end.unwrap_or_else(crashed).unwrap_or_else(End::Failed), &mut place)).await;
             }
             run.controls.ended.cancel();
             if run.agent.0.auto_titles {
@@ -141,8 +144,8 @@ impl Run {
         }
     }
 
-    /// Ends this run, and becomes the next one or gives up `slot`.
-    async fn finish(&mut self, end: End, slot: &mut Option<Slot>) {
+    /// Ends this run, and becomes the next one or gives up its place.
+    async fn finish(&mut self, end: End, place: &mut Option<Place>) {
         let log = self.log.clone();
         let _deciding = log.deciding.lock().await;
         let end = if self.controls.stop.is_cancelled() { End::Stopped } else { end };
@@ -185,8 +188,7 @@ impl Run {
             self.agent.0.monitor.run_started(&log.key, &self.id);
         } else {
             // Freed first, so that a client who sees `done` can start another run at once.
-            *slot = None;
-            self.agent.0.live.lock().remove(&log.key);
+            *place = None;
         }
         log.store(entries, writes).await;
     }
@@ -195,6 +197,16 @@ impl Run {
     pub(super) async fn closing(&self, cause: Cause<'_>) -> Vec<Entry> {
         self.store(Vec::new()).await;
         self.log.read(|state| self.agent.closing(state, &self.id, cause))
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let Run { agent, log, controls, .. } = &self.run;
+        let mut live = agent.0.live.lock();
+        if live.get(&log.key).is_some_and(|current| Arc::ptr_eq(current, controls)) {
+            live.remove(&log.key);
+        }
     }
 }
 
