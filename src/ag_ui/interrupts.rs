@@ -1,4 +1,4 @@
-//! What a conversation waits for as interrupts, and their resume entries as commands.
+//! What a conversation waits for as interrupts, and their resume entries as answers.
 
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -6,9 +6,16 @@ use serde_json::{Map, Value, json};
 use super::{Approval, Interrupt, Resolution, ResumeEntry};
 use crate::conversation::{Call, Conversation, Origin, Shown};
 use crate::protocol::{
-    Action, Button, CallStatus, Choice, Command, Component, ComponentKind, Decision, Field, FieldKind, Payload, Problem,
+    Action, Button, CallId, CallStatus, Choice, Component, ComponentKind, Decision, Field, FieldKind, Payload, Problem,
 };
 use crate::tools::schema_of;
+
+/// What a resume entry does.
+pub(crate) enum Answer {
+    Decide(CallId, Decision),
+    Cancel(CallId),
+    Act(Action),
+}
 
 /// The questions of calls, or else the newest of the model or a flow, since an answer to that opens a turn.
 pub(crate) fn open(state: &Conversation) -> Vec<Interrupt> {
@@ -28,7 +35,7 @@ pub(crate) fn open(state: &Conversation) -> Vec<Interrupt> {
 }
 
 /// Gives `None` for an entry that answers nothing open, which the protocol says to pass over.
-pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<Command>, Problem> {
+pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<Answer>, Problem> {
     let ResumeEntry { interrupt_id: id, status, payload } = entry;
     let unfit = |error| Problem::invalid("resume", format!("The payload for {id} doesn't fit its schema: {error}."));
     let is_meant = |call: &&Call| call.status == CallStatus::AwaitingApproval && approval_id(call) == id;
@@ -43,7 +50,7 @@ pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<
             }
             denial => Decision::Deny { reason: denial.and_then(|denial| denial.reason) },
         };
-        return Ok(Some(Command::Decide { call_id: call.id.clone(), decision }));
+        return Ok(Some(Answer::Decide(call.id.clone(), decision)));
     }
     let Some((_, Shown { component, origin, .. })) = state.open_components().find(|(_, it)| it.component.id == id)
     else {
@@ -51,7 +58,7 @@ pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<
     };
     let payload = match (status, origin, &built_in(component)) {
         (Resolution::Cancelled, Origin::Call(call), _) => {
-            return Ok(Some(Command::CancelCall { call_id: call.clone() }));
+            return Ok(Some(Answer::Cancel(call.clone())));
         }
         (Resolution::Cancelled, _, ComponentKind::Form(_)) => json!({ "type": "cancel" }),
         (Resolution::Cancelled, _, ComponentKind::Confirmation(_)) => json!({ "type": "confirm", "confirmed": false }),
@@ -64,7 +71,7 @@ pub(crate) fn answer(state: &Conversation, entry: ResumeEntry) -> Result<Option<
     };
     let payload = Payload::deserialize(payload).map_err(unfit)?;
     let component_type = component.kind.type_name().into();
-    Ok(Some(Command::Act { action: Action { component_type, component_id: Some(id), payload } }))
+    Ok(Some(Answer::Act(Action { component_type, component_id: Some(id), payload })))
 }
 
 /// A custom component is answered as its fallback is.

@@ -11,11 +11,11 @@ use super::loan::{Loan, check_tools};
 use super::plan::Plan;
 use super::transfer::inert;
 use super::veil::Veil;
-use crate::ag_ui::interrupts;
+use crate::ag_ui::interrupts::{self, Answer};
 use crate::conversation::{Call, Conversation, Touched, Turn};
 use crate::protocol::{
-    Body, CallId, CallStatus, ClientMessage, ClientRequest, Command, Event, FileReference, MAX_ATTACHMENTS, Payload,
-    Problem, RunId, Seq, StatusUpdate,
+    Body, CallId, CallStatus, ClientMessage, ClientRequest, Event, FileReference, MAX_ATTACHMENTS, Payload, Problem,
+    RunId, Seq, StatusUpdate,
 };
 use crate::store::{Entry, Log, Private, Write};
 
@@ -43,8 +43,12 @@ impl Agent {
             }
         }
         for entry in resume {
-            let Some(command) = interrupts::answer(&sequence.state, entry)? else { continue };
-            let plan = self.plan_here(&log.key, &sequence.state, &private, command, Vec::new())?;
+            let plan = match interrupts::answer(&sequence.state, entry)? {
+                Some(Answer::Decide(call_id, decision)) => self.decide(&sequence.state, &private, call_id, decision)?,
+                Some(Answer::Cancel(call_id)) => self.cancel_call(&log.key, &sequence.state, &call_id)?,
+                Some(Answer::Act(action)) => self.act(&sequence.state, &private, action)?,
+                None => continue,
+            };
             // A new message says all that a refusal of the model's question would.
             if said.is_empty() || !plan.has(is_refusal) {
                 sequence.add(plan);
@@ -64,15 +68,13 @@ impl Agent {
         if !said.is_empty() {
             loan.said = said.iter().map(|message| message.id.clone()).collect();
             let (message, files) = self.readable(log, said).await;
-            let (attachments, writes) = self.attach(log, &files).await?;
+            let files = self.attach(log, &files).await?;
             let goes_on = sequence.state.newest() != turns.last().map(|turn| turn.id) && !is_new
                 || sequence.state.latest_calls().any(|call| call.status == CallStatus::Pending);
             if !was_live && !goes_on {
                 sequence.state.head.run = None;
             }
-            let send = Command::Send { message, attachments: files };
-            let mut plan = self.plan_here(&log.key, &sequence.state, &private, send, attachments)?;
-            plan.writes.extend(writes);
+            let plan = self.send(&sequence.state, &message, files)?;
             loan.opened = sequence.state.head.run.is_none();
             return Ok(sequence.ending_in(plan.joined_by(&loan, None), loan));
         }

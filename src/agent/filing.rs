@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Agent;
-use super::plan::Plan;
+use super::plan::{Effect, Plan};
 use crate::conversation::Conversation;
 use crate::protocol::{Body, Filing, Problem};
 use crate::store::{Log, Write, now};
@@ -23,6 +23,7 @@ impl Agent {
             return Err(Problem::invalid("title", format!("A title has 1 to {LONGEST_TITLE} characters.")));
         }
         let mut plan = Plan::aside(state).with(Body::Filed { change: change.clone() });
+        plan.effect = change.is_deleted().then_some(Effect::Delete);
         plan.writes.push(Write::Filing(change));
         Ok(plan)
     }

@@ -37,6 +37,7 @@ mod nodes;
 mod pages;
 mod plan;
 mod prompt;
+mod queue;
 mod recovery;
 mod remote;
 mod reply;

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::Agent;
 use super::closing::Cause;
-use crate::conversation::{Conversation, Queued};
-use crate::protocol::{Attachment, Body, RunId};
+use crate::conversation::Conversation;
+use crate::protocol::{Attachment, Body, Problem, RunId};
 use crate::store::{Entry, Write};
 
 /// Events and writes that commit together.
@@ -13,11 +13,23 @@ pub(super) struct Plan {
     pub(super) run_id: RunId,
     pub(super) entries: Vec<Entry>,
     pub(super) writes: Vec<Write>,
+    pub(super) effect: Option<Effect>,
 }
+
+/// What a command does that no commit can.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Effect {
+    Stop,
+    /// Stops the run and the background calls, and has the conversation erased in time.
+    Delete,
+    Erase,
+}
+
+pub(super) type Planned = Result<Plan, Problem>;
 
 impl Plan {
     pub(super) fn new(run_id: RunId) -> Self {
-        Self { run_id, entries: Vec::new(), writes: Vec::new() }
+        Self { run_id, entries: Vec::new(), writes: Vec::new(), effect: None }
     }
 
     /// Goes to the live run if there is one, and starts none.
@@ -53,10 +65,6 @@ impl Agent {
         let title = title.lines().next().unwrap_or_default().chars().take(100).collect();
         plan.writes.push(Write::Listing { title });
         plan
-    }
-
-    pub(super) fn answer_queued(&self, state: &Conversation, queued: &Queued) -> Plan {
-        self.answer_message(state, queued.run_id.clone(), queued.content.clone(), queued.attachments.clone())
     }
 
     pub(super) fn answer_message(

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Agent;
 use super::admission::gate;
-use super::plan::Plan;
+use super::plan::{Plan, Planned};
 use super::remote::takes_edits;
 use super::veil::{Veil, real_arguments};
 use crate::conversation::{Call, Conversation, Part};
@@ -15,8 +15,6 @@ use crate::store::{Key, Private};
 use crate::tools::{Errand, Registered, restore};
 
 const LONGEST_REASON: usize = 2000;
-
-type Planned = Result<Plan, Problem>;
 
 impl Agent {
     pub(super) fn resume(&self, state: &Conversation, private: &Private) -> Planned {
