@@ -3,9 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::MutexGuard;
+use tokio::time::error::Elapsed;
+use tokio::time::timeout;
+
 use super::branches::Branching;
 use super::execution::ended_calls;
 use super::plan::{Effect, Plan, Planned};
+use super::run::Controls;
 use super::{Agent, queue};
 use crate::protocol::{Accepted, Body, Command, Problem};
 use crate::store::{Key, Log, Write};
@@ -40,7 +45,7 @@ impl Agent {
             self.0.tools.started(&tool).await;
         }
         let stuck = |_| Problem::new(503, "The database isn't taking writes. Check its disk.");
-        let deciding = tokio::time::timeout(PATIENCE, log.deciding.lock()).await.map_err(stuck)?;
+        let deciding = timeout(PATIENCE, log.deciding.lock()).await.map_err(stuck)?;
         if let Some(id) = &request_id
             && let Some(first) = self.0.store.database().outcome(key, id).await?
         {
@@ -48,7 +53,7 @@ impl Agent {
         }
 
         let after = log.read(|state| state.seq);
-        let mut plan = tokio::time::timeout(PATIENCE, self.plan(log, command)).await.map_err(stuck)??;
+        let mut plan = timeout(PATIENCE, self.plan(log, command)).await.map_err(stuck)??;
         if plan.effect == Some(Effect::Erase) {
             return self.erase(log).await.map(|()| Accepted { run_id: None, after: 0 });
         }
@@ -65,6 +70,12 @@ impl Agent {
         let is_queued = log.read(|state| queue::find(state, &plan.run_id).is_ok());
         let accepted =
             Accepted { run_id: (starts || queues || is_live || is_queued).then(|| plan.run_id.clone()), after };
+        if let (Some(Effect::Stop), Some(controls)) = (plan.effect, &live) {
+            // Only the run's end records a Stop. Until that is stored, a crash must leave it as never received.
+            let first = |id| controls.stops.lock().entry(id).or_insert(accepted.clone()).clone();
+            let accepted = request_id.map_or(accepted.clone(), first);
+            return controls.stop_and_wait(deciding).await.map(|()| accepted).map_err(stuck);
+        }
         plan.writes.extend(request_id.map(|id| Write::Request { id, accepted: accepted.clone() }));
         let ended = ended_calls(&plan.entries);
         log.commit(plan.entries, plan.writes).await?;
@@ -75,11 +86,7 @@ impl Agent {
         self.start_calls(log, |call| call.background).await;
         match (slot, live) {
             (Some(slot), _) => self.start_run(log.clone(), plan.run_id, slot),
-            (None, Some(controls)) if plan.effect == Some(Effect::Stop) || plan.effect == Some(Effect::Delete) => {
-                controls.stop.cancel();
-                drop(deciding);
-                let _ = tokio::time::timeout(PATIENCE, controls.ended.cancelled()).await;
-            }
+            (None, Some(controls)) if plan.effect == Some(Effect::Delete) => _ = controls.stop_and_wait(deciding).await,
             (None, _) if ended.is_empty() => self.wake(key),
             (None, _) => self.call_ended(log),
         }
@@ -123,5 +130,13 @@ impl Agent {
                 self.errand(key, state, &call_id, |errand| errand.finish(&tab, outcome), "That call isn't this tab's.")
             }),
         }
+    }
+}
+
+impl Controls {
+    async fn stop_and_wait(&self, deciding: MutexGuard<'_, ()>) -> Result<(), Elapsed> {
+        self.stop.cancel();
+        drop(deciding);
+        timeout(PATIENCE, self.ended.cancelled()).await
     }
 }

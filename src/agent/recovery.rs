@@ -35,7 +35,8 @@ impl Agent {
     /// The caller holds the log's `deciding` lock.
     pub(super) async fn take_up(&self, log: &Arc<Log>) -> Result<(), StoreError> {
         let in_doubt = log.read(|state| state.head.run.clone()).is_some_and(|id| is_in_doubt(&log.private(), &id));
-        let may_go_on = |state: &Conversation| state.head.recoveries < RECOVERIES && !in_doubt;
+        let may_go_on =
+            |state: &Conversation| state.head.recoveries < RECOVERIES && !in_doubt && !state.head.filing.is_deleted();
         let run = match log.read(|state| state.head.run.clone().filter(|_| may_go_on(state))) {
             Some(run_id) => self.0.limits.live_runs.take(&log.key.owner).await.ok().map(|slot| (run_id, slot)),
             None => None,

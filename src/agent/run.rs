@@ -1,5 +1,6 @@
 //! The run loop: model, tools, model, until there is an answer or a wait.
 
+use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -14,8 +15,8 @@ use super::models::Makeshift;
 use super::reply::Failure;
 use super::{Agent, components};
 use crate::conversation::{Call, Conversation, Part, Turn};
-use crate::protocol::{Body, CallStatus, Resumable, RunId, RunStatus};
-use crate::store::{Entry, Log};
+use crate::protocol::{Accepted, Body, CallStatus, Resumable, RunId, RunStatus};
+use crate::store::{Entry, Log, Write};
 
 /// How often one call may fail in a turn before the run ends.
 const SAME_FAILURES: usize = 3;
@@ -27,6 +28,8 @@ pub(super) struct Controls {
     /// A command changed a call, so the run should look at the log again.
     pub(super) steered: Notify,
     pub(super) ended: CancellationToken,
+    /// The outcomes of the Stops that have come, by request id. They commit with the run's end.
+    pub(super) stops: parking_lot::Mutex<BTreeMap<String, Accepted>>,
     pub(super) makeshift: parking_lot::Mutex<Makeshift>,
 }
 
@@ -174,7 +177,8 @@ impl Run {
             // The next run is planned from the log, so all of this one must be there, its last step's end included.
             self.store(std::mem::take(&mut entries)).await;
         }
-        let (next, mut writes) = (log.read(next), Vec::new());
+        let (next, stops) = (log.read(next), std::mem::take(&mut *self.controls.stops.lock()));
+        let mut writes = stops.into_iter().map(|(id, accepted)| Write::Request { id, accepted }).collect();
         if let End::Failed(Failure(message, _)) = end {
             entries.push(self.entry(Body::Error { message }));
         }

@@ -69,7 +69,8 @@ impl Write {
                 sql(text).bind(owner).bind(*day).bind(*tokens)
             }
             Self::Request { id, accepted } => {
-                let text = "INSERT INTO requests (owner, conversation, id, accepted) VALUES ($1, $2, $3, $4)";
+                let text = "INSERT INTO requests (owner, conversation, id, accepted) VALUES ($1, $2, $3, $4)
+                            ON CONFLICT DO NOTHING";
                 key.sql(text).bind(id).bind(serde_json::to_string(accepted)?)
             }
             Self::File(file) | Self::LastingFile(file) => {

@@ -104,6 +104,38 @@ async fn a_locked_database_refuses_commands_shows_nothing_unstored_and_recovers(
     server.assert_quiet();
 }
 
+/// Holds the log where a crash just before a run's end would leave it, until the trigger `hold` is dropped.
+async fn hold_back_the_end(server: &Server) -> sqlx::SqliteConnection {
+    let mut intruder = sqlx::sqlite::SqliteConnectOptions::new().filename(server.database()).connect().await.unwrap();
+    let hold = r#"CREATE TRIGGER hold BEFORE INSERT ON journal WHEN instr(CAST(new.entries AS TEXT), '"done"')
+                  BEGIN SELECT RAISE(ABORT, 'held'); END"#;
+    intruder.execute(hold).await.unwrap();
+    intruder
+}
+
+#[tokio::test]
+async fn a_stop_that_a_crash_cut_short_works_when_it_is_sent_again() {
+    let mut server = Server::on(TestDatabase::sqlite(), [], |agent| agent).await;
+    let mut chat = server.ask("a", "Hi").await;
+    let _open = server.step().await;
+    let (stop, mut intruder) = (json!({ "type": "stop", "requestId": "s" }), hold_back_the_end(&server).await);
+    let _unanswered = tokio::spawn(chat.request(&stop).send());
+    soon("a commit to fail", async { while server.get("/healthz").send().await.unwrap().status() == 200 {} }).await;
+    server.restart().await;
+    intruder.execute("DROP TRIGGER hold").await.unwrap();
+
+    let step = server.step().await;
+    chat.command(stop.clone()).await;
+    step.cancelled().await;
+    check(chat.done().await, json!({ "status": "cancelled" }));
+
+    chat.send("Next").await;
+    let step = server.step().await;
+    chat.command(stop).await;
+    step.say("Not stopped.").end();
+    check(chat.done().await, json!({ "status": "completed" }));
+}
+
 #[tokio::test]
 async fn a_failure_is_stored_only_with_the_end_of_its_run() {
     let server = Server::on(TestDatabase::sqlite(), [], |agent| agent).await;
@@ -111,11 +143,7 @@ async fn a_failure_is_stored_only_with_the_end_of_its_run() {
     let step = server.step().await;
     chat.send("Next").await;
 
-    // Holds the log where a crash just before the run's end would leave it.
-    let mut intruder = sqlx::sqlite::SqliteConnectOptions::new().filename(server.database()).connect().await.unwrap();
-    let hold = r#"CREATE TRIGGER hold BEFORE INSERT ON journal WHEN instr(CAST(new.entries AS TEXT), '"done"')
-                  BEGIN SELECT RAISE(ABORT, 'held'); END"#;
-    intruder.execute(hold).await.unwrap();
+    let mut intruder = hold_back_the_end(&server).await;
     step.fail(ModelError::Lasting("Wrong key.".into()));
     soon("a commit to fail", async { while server.get("/healthz").send().await.unwrap().status() == 200 {} }).await;
     let page = server.post("/api/page/open", &json!({ "id": "a" })).send().await.unwrap().text().await.unwrap();
