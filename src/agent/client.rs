@@ -9,13 +9,15 @@ use super::branches::Branching;
 use super::filing::{LONGEST_TITLE, one_line};
 use super::loan::{Loan, check_tools};
 use super::plan::Plan;
+use super::recall::unsummarised;
 use super::transfer::inert;
 use super::veil::Veil;
 use crate::ag_ui::interrupts::{self, Answer};
 use crate::conversation::{Call, Conversation, Touched, Turn};
+use crate::file::digest;
 use crate::protocol::{
-    Body, CallId, CallStatus, ClientMessage, ClientRequest, Event, FileReference, MAX_ATTACHMENTS, Payload, Problem,
-    RunId, Seq, StatusUpdate,
+    Accepted, Body, CallId, CallStatus, ClientMessage, ClientRequest, Event, FileReference, MAX_ATTACHMENTS, Payload,
+    Problem, RunId, Seq, StatusUpdate,
 };
 use crate::store::{Entry, Log, Private, Write};
 
@@ -30,7 +32,15 @@ impl Agent {
     pub(super) async fn serve_client(&self, log: &Log, request: ClientRequest) -> Result<Plan, Problem> {
         let ClientRequest { tools, context, earlier, results, resume, mut said } = request;
         check_tools(&tools)?;
-        let (turns, private) = log.whole().await?;
+        // Only a message that has come before can call for an old turn.
+        let (turns, private) = match &said[..] {
+            [_, _, ..] => log.whole().await?,
+            [one] if self.0.store.database().outcome(&log.key, &receipt(&one.id)).await?.is_some() => {
+                log.whole().await?
+            }
+            _ if results.is_empty() && resume.is_empty() => log.since(Seq::MAX).await?,
+            _ => unsummarised(log).await?,
+        };
         let heard = said.last().and_then(|last| Some((heard_at(&private, &last.id)?, last.clone())));
         said.drain(..said.iter().rposition(|it| heard_at(&private, &it.id).is_some()).map_or(0, |index| index + 1));
         let mut loan = Loan { tools, context, ..Loan::default() };
@@ -74,7 +84,10 @@ impl Agent {
             if !was_live && !goes_on {
                 sequence.state.head.run = None;
             }
-            let plan = self.send(&sequence.state, &message, files)?;
+            let mut plan = self.send(&sequence.state, &message, files)?;
+            let accepted = Accepted { run_id: Some(plan.run_id.clone()), after: sequence.state.seq };
+            plan.writes
+                .extend(loan.said.iter().map(|id| Write::Request { id: receipt(id), accepted: accepted.clone() }));
             loan.opened = sequence.state.head.run.is_none();
             return Ok(sequence.ending_in(plan.joined_by(&loan, None), loan));
         }
@@ -177,6 +190,11 @@ impl Sequence {
         first.writes.append(&mut last.writes);
         first
     }
+}
+
+/// The request id that records that a message has come, on any branch.
+fn receipt(message_id: &str) -> String {
+    format!("said-{}", digest(message_id))
 }
 
 /// Whether a message is in the log, and if it opened a turn, a position in that turn.

@@ -2,6 +2,7 @@
 
 use super::closing::Cause;
 use super::history::{History, history};
+use super::recall::carried;
 use super::reply::Failure;
 use super::run::Run;
 use crate::conversation::{Head, Part, Turn};
@@ -109,7 +110,9 @@ impl Run {
         if context.fit != before {
             let summarised = context.fit.summarised_before != before.summarised_before;
             let change = if summarised { FitChange::Summarised } else { FitChange::Shortened };
-            self.store(vec![self.entry(Body::ContextFitted { change, fit: context.fit.clone() })]).await;
+            let carried = summarised.then(|| carried(context.fit.summarised_before, context.private));
+            let fitted = self.entry(Body::ContextFitted { change, fit: context.fit.clone() });
+            self.store(vec![fitted.with_private(carried)]).await;
         }
         Ok(())
     }

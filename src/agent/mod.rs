@@ -38,6 +38,7 @@ mod pages;
 mod plan;
 mod prompt;
 mod queue;
+mod recall;
 mod recovery;
 mod remote;
 mod reply;

@@ -8,14 +8,18 @@ use super::admission::Draft;
 use super::components;
 use super::context::{Context, estimate};
 use super::history::{self, READ_TOOL};
+use super::recall::unsummarised;
 use super::reply::{Failure, Prompt, Purpose, Written};
 use super::run::{End, Run};
 use super::veil::Veil;
 use crate::conversation::Turn;
 use crate::model::{Model, UI_TOOL, UiMode};
 use crate::protocol::{Body, COMPONENTS_GUIDE, CallStatus, Fullness, Resumable, StatusUpdate};
-use crate::store::{Entry, Private, StoreError};
+use crate::store::{Entry, StoreError};
 use crate::tools::read_arguments;
+
+/// The events of a call that the agent answers itself, and what is wrong with it.
+type Answered = (Vec<Body>, Result<(), String>);
 
 impl Run {
     /// Gives `None` if the model made calls, so that the run goes on.
@@ -39,7 +43,7 @@ impl Run {
     }
 
     pub(super) async fn conversation_prompt(&self, model: &dyn Model) -> Result<(Prompt, Option<Fullness>), Failure> {
-        let (mut turns, private) = self.whole().await?;
+        let (mut turns, private) = unsummarised(&self.log).await.map_err(no_history)?;
         let from = self.log.read(|state| state.head.fit.summarised_before);
         let loading = self.agent.load_attachments(&self.log.key.owner, &mut turns, from, model.takes_images());
         Box::pin(loading).await.map_err(no_history)?;
@@ -69,16 +73,7 @@ impl Run {
         Ok((Prompt { system, messages: history.messages, tools, output: None, veil }, Some(fullness)))
     }
 
-    pub(super) async fn whole(&self) -> Result<(Vec<Turn>, Private), Failure> {
-        self.log.whole().await.map_err(no_history)
-    }
-
     async fn admit_all(&self, calls: Vec<(Draft, String)>, finished: Entry, veil: &Veil) -> Result<(), Failure> {
-        let mut turns = Vec::new();
-        if calls.iter().any(|(draft, _)| draft.tool.is_none()) {
-            self.store(Vec::new()).await;
-            turns = self.whole().await?.0;
-        }
         let (mut entries, loan) = (Vec::new(), self.loan());
         for (draft, arguments) in calls {
             let arguments = read_arguments(&arguments);
@@ -96,10 +91,14 @@ impl Run {
             let (call, arguments) = self.whole_call(&draft, arguments, veil);
             let (mut bodies, outcome) = match draft.name.as_str() {
                 UI_TOOL => {
-                    let (bodies, outcome) = components::show(&arguments, &turns);
+                    let (bodies, outcome) = self.looking_back(|turns| components::show(&arguments, turns)).await?;
                     (bodies, outcome.map(|()| "Shown. An answer, if any, comes as the next message."))
                 }
-                READ_TOOL => (Vec::new(), history::check_reading(&arguments, &turns).map(|()| "Given to the model.")),
+                READ_TOOL => {
+                    let check = |turns: &[Turn]| (Vec::new(), history::check_reading(&arguments, turns));
+                    let (bodies, outcome) = self.looking_back(check).await?;
+                    (bodies, outcome.map(|()| "Given to the model."))
+                }
                 _ => (Vec::new(), Ok("Started. It answers the person itself.")),
             };
             let ended = |status| StatusUpdate::new(&draft.id, status);
@@ -116,6 +115,18 @@ impl Run {
         entries.push(finished);
         self.store(entries).await;
         Ok(())
+    }
+
+    /// Answers a call from the turns that are held, or from the whole branch if that fails: it may name an old result.
+    async fn looking_back(&self, answer: impl Fn(&[Turn]) -> Answered) -> Result<Answered, Failure> {
+        self.store(Vec::new()).await;
+        let held = self.log.read(|state| state.turns.clone());
+        Ok(match answer(&held) {
+            (_, Err(_)) if held.first().is_some_and(|turn| turn.parent.is_some()) => {
+                answer(&self.log.whole().await.map_err(no_history)?.0)
+            }
+            answered => answered,
+        })
     }
 }
 

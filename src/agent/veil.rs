@@ -1,5 +1,6 @@
 //! Masks values on their way into the log, and keeps the real ones in their events' private parts.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -36,14 +37,10 @@ struct Unmasked {
 
 impl Veil {
     pub(super) fn new(rules: &Masking, private: &Private) -> Self {
-        let known = |kind: &str| -> Vec<String> {
-            let lists = private.values().filter_map(|part| part["unmasked"][kind].as_array());
-            lists.flatten().filter_map(|value| Some(value.as_str()?.to_owned())).collect()
-        };
-        let (seen, hidden) = (rules.with_known(known("seen")), known("hidden"));
+        let (seen, hidden) = (rules.with_known(known(private, "seen")), known(private, "hidden"));
         let all = seen.with_known(hidden.clone());
-        let has_masked = private.values().any(|part| part.get("unmasked").is_some());
-        Self { seen, all, has_masked, hidden: (!hidden.is_empty()).then(|| Masking::default().with_known(hidden)) }
+        let hidden = (!hidden.is_empty()).then(|| Masking::default().with_known(hidden));
+        Self { seen, all, hidden, has_masked: has_masked(private) }
     }
 
     /// What clients get, and the private part that goes with it.
@@ -125,4 +122,19 @@ pub(super) fn for_model(private: &Private, seq: Seq) -> Option<&Value> {
 /// A form's answer with these values.
 pub(super) fn submission(values: &Value) -> Payload {
     Payload::Submit { form_data: values.as_object().cloned().unwrap_or_default() }
+}
+
+/// One private part that gives a veil all that these would.
+pub(super) fn all_known(private: &Private) -> Value {
+    let known = json!({ "seen": known(private, "seen"), "hidden": known(private, "hidden") });
+    if has_masked(private) { json!({ "unmasked": known }) } else { json!({}) }
+}
+
+fn known(private: &Private, kind: &str) -> Vec<String> {
+    let lists = private.values().filter_map(|part| part["unmasked"][kind].as_array());
+    lists.flatten().filter_map(Value::as_str).collect::<BTreeSet<_>>().into_iter().map(Into::into).collect()
+}
+
+fn has_masked(private: &Private) -> bool {
+    private.values().any(|part| part.get("unmasked").is_some())
 }

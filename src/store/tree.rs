@@ -153,12 +153,17 @@ impl Log {
 
     /// Every turn of the current branch, with the private parts of its events.
     pub(crate) async fn whole(&self) -> Result<(Vec<Turn>, Private)> {
+        self.since(0).await
+    }
+
+    /// The same from the turn `floor` on, or from the oldest that is held if that is earlier.
+    pub(crate) async fn since(&self, floor: Seq) -> Result<(Vec<Turn>, Private)> {
         let (newest, mut private) = {
             let committed = self.committed.lock();
             (committed.state.turns.clone(), committed.held_private())
         };
         let (mut turns, before) = (Vec::new(), newest.first().and_then(|turn| turn.parent));
-        for (turn, parts) in self.store.database().branch(&self.key, before, 0, usize::MAX).await? {
+        for (turn, parts) in self.store.database().branch(&self.key, before, floor, usize::MAX).await? {
             turns.push(turn);
             private.extend(parts);
         }

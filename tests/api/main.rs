@@ -24,6 +24,7 @@ mod model;
 #[cfg(feature = "postgres")]
 mod nodes;
 mod nul_bytes;
+mod old_turns;
 mod openapi;
 mod policies;
 mod questions;

@@ -32,7 +32,7 @@ impl Run {
         if continued.is_none() {
             self.forsake_remote_calls().await;
         }
-        let (mut turns, private) = self.whole().await?;
+        let (mut turns, private) = self.log.whole().await.map_err(no_history)?;
         let record = continued.unwrap_or_else(|| Record::fresh(by.clone(), &turns));
         self.agent
             .load_attachments(&self.log.key.owner, &mut turns, 0, agent.takes_images())
