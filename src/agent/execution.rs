@@ -1,32 +1,19 @@
 //! Runs calls, each in a task of its own, so that one can be cancelled or outlive its run.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
 use serde_json::{Value, json};
-use tokio::sync::Notify;
-use tokio_util::sync::CancellationToken;
 
 use super::Agent;
 use super::admission::usable;
 use super::components::identified;
+use super::running::Handle;
 use super::veil::{Veil, real_answer, real_arguments};
 use crate::conversation::{Call, Conversation};
 use crate::protocol::{Body, CallId, CallStatus, RunId, StatusUpdate};
 use crate::store::{Entry, Key, Log, Private, Write};
-use crate::tools::{Answer, Errand, Outcome, Question, Report, Stored, ToolContext, ToolSpec};
-
-/// The calls that have a task. An entry changes only under its log's `deciding` lock.
-#[derive(Default)]
-pub(super) struct Running(Mutex<HashMap<(Key, CallId), Arc<Handle>>>, Notify);
-
-pub(super) struct Handle {
-    pub(super) cancel: CancellationToken,
-    pub(super) errand: Errand,
-    safe_to_repeat: bool,
-}
+use crate::tools::{Answer, Outcome, Question, Report, Stored, ToolContext, ToolSpec};
 
 struct Execution {
     agent: Agent,
@@ -34,28 +21,6 @@ struct Execution {
     run_id: RunId,
     call: Call,
     handle: Arc<Handle>,
-}
-
-impl Running {
-    pub(super) fn get(&self, key: &Key, id: &CallId) -> Option<Arc<Handle>> {
-        self.0.lock().get(&(key.clone(), id.clone())).cloned()
-    }
-
-    /// Cancels a call, whose task then stores nothing.
-    fn abandon(&self, key: &Key, id: &CallId) {
-        self.0.lock().remove(&(key.clone(), id.clone())).inspect(|handle| handle.cancel.cancel());
-        self.1.notify_one();
-    }
-
-    pub(super) async fn only_repeatable(&self) {
-        while self.0.lock().values().any(|handle| !handle.safe_to_repeat) {
-            self.1.notified().await;
-        }
-    }
-
-    pub(super) fn abandon_all(&self) {
-        self.0.lock().drain().for_each(|(_, handle)| handle.cancel.cancel());
-    }
 }
 
 impl Agent {
@@ -72,12 +37,7 @@ impl Agent {
                 if starts_there && !call.background && state.flow_at_work().is_none() {
                     entries.push(Entry::new(&run_id, Body::CallBackgrounded { call_id: call.id.clone() }));
                 }
-                let handle = Arc::new(Handle {
-                    cancel: log.lost.child_token(),
-                    errand: Errand::default(),
-                    safe_to_repeat: self.is_safe_to_repeat(call),
-                });
-                self.0.running.0.lock().insert((log.key.clone(), call.id.clone()), handle.clone());
+                let handle = self.0.running.add(log, &call.id, self.is_safe_to_repeat(call));
                 executions.push(Execution {
                     agent: self.clone(),
                     log: log.clone(),

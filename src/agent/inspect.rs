@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Agent;
-use super::history::{READ_TOOL, history};
-use crate::conversation::{Input, Turn};
+use super::history::history;
+use super::recall::looks_back;
+use crate::conversation::Turn;
 use crate::inspection::{Exchange, Lookup, Recording, Report, Side};
 use crate::model::Message;
 use crate::protocol::{Body, Event, Fit, Problem, Seq};
@@ -86,10 +87,7 @@ impl Agent {
         window: Option<u32>,
     ) -> Result<Vec<Message>, StoreError> {
         let mut turns = self.lineage(log, newest.clone(), fit.summarised_before).await?;
-        // Only these can draw on a turn that the summary stands for.
-        let refers_back =
-            |turn: &Turn| !matches!(turn.input, Input::Message(_)) || turn.calls().any(|call| call.tool == READ_TOOL);
-        if fit.summarised_before > 0 && turns.iter().any(refers_back) {
+        if fit.summarised_before > 0 && looks_back(&turns, fit.summarised_before) {
             turns = self.lineage(log, newest, 0).await?;
         }
         let takes_images = log.read(|state| self.model_of(&state.head)).is_none_or(|model| model.takes_images());

@@ -40,10 +40,12 @@ mod prompt;
 mod queue;
 mod recall;
 mod recovery;
+mod relay;
 mod remote;
 mod reply;
 mod retention;
 mod run;
+mod running;
 #[cfg(test)]
 mod simulation;
 mod spending;
@@ -88,7 +90,7 @@ struct Shared {
     limits: limits::Limiter,
     /// The conversations that have a live run. An entry changes only under its log's `deciding` lock.
     live: Mutex<HashMap<Key, Arc<run::Controls>>>,
-    running: execution::Running,
+    running: running::Running,
 }
 
 impl Agent {

@@ -30,7 +30,7 @@ pub(super) fn carried(floor: Seq, private: &Private) -> Value {
 }
 
 /// Whether the history from `floor` on quotes a call or a table of a turn that isn't among these.
-fn looks_back(turns: &[Turn], floor: Seq) -> bool {
+pub(super) fn looks_back(turns: &[Turn], floor: Seq) -> bool {
     let calls = turns.iter().flat_map(Turn::calls).map(|call| call.id.as_str());
     let here: HashSet<_> = calls.chain(turns.iter().flat_map(Turn::components).map(|it| &*it.component.id)).collect();
     turns.iter().filter(|turn| turn.id >= floor).any(|turn| {

@@ -9,20 +9,20 @@ use serde_json::Value;
 use super::admission::Draft;
 use super::closing::Cause;
 use super::models::Serving;
+use super::relay::Relay;
 use super::run::Run;
 use super::veil::Veil;
-use crate::conversation::CLIENT_TOOL;
 use crate::file::File;
 use crate::inspection::Exchange;
-use crate::model::{Chunk, Ending, Message, ModelError, OfferedTool, Reply, Request, UI_TOOL};
+use crate::model::{Chunk, Ending, Message, ModelError, OfferedTool, Reply, Request};
 use crate::protocol::{Body, HealthState, Resumable, Retry};
 use crate::store::{Entry, Write};
-use crate::tools::{ArgumentStream, TextStream};
 
 const RETRIES: u8 = 4;
 /// Jitter at most doubles each wait, so the four come to under 9 s.
 const FIRST_WAIT: Duration = Duration::from_millis(300);
 const LONGEST_WAIT: Duration = Duration::from_secs(600);
+const CUT_OFF: &str = "The reply was cut off at the model's length limit.";
 
 /// What a request is for.
 pub(super) enum Purpose {
@@ -64,14 +64,6 @@ enum Fault {
     TooLong(String),
     Lasting(Failure),
     NoTools(String),
-}
-
-/// A reply on its way into the log.
-pub(super) struct Relay<'a> {
-    run: &'a Run,
-    answer: TextStream,
-    reasoning: TextStream,
-    calls: Vec<(Draft, String, ArgumentStream)>,
 }
 
 impl Run {
@@ -205,9 +197,7 @@ impl Run {
                         self.entry(Body::StepFinished { answered: false, usage, text: copy }).with_private(replay);
                     let (message, resumable) = match if is_summary { Ending::Complete } else { ending } {
                         Ending::Complete => {
-                            relay.flush();
-                            let calls = relay.calls.into_iter().map(|(draft, text, _)| (draft, text)).collect();
-                            return Ok(Written { text, has_text, calls, finished, veil });
+                            return Ok(Written { text, has_text, calls: relay.finish(), finished, veil });
                         }
                         Ending::Length if is_stage => (CUT_OFF, Resumable::Retry),
                         Ending::Length => {
@@ -226,68 +216,6 @@ impl Run {
             }
         }
         Err(Fault::Passing("The connection to the model dropped before its reply was complete.".into(), Duration::ZERO))
-    }
-}
-
-const CUT_OFF: &str = "The reply was cut off at the model's length limit.";
-
-impl<'a> Relay<'a> {
-    pub(super) fn new(run: &'a Run, veil: &Veil) -> Self {
-        Self { run, answer: veil.all.prose(), reasoning: veil.all.prose(), calls: Vec::new() }
-    }
-
-    /// Goes on with a veil that knows more values. What was held back may still grow into one.
-    pub(super) fn mask_by(&mut self, veil: &Veil) {
-        let (reasoning, answer) = (self.reasoning.finish(), self.answer.finish());
-        (self.reasoning, self.answer) = (veil.all.prose(), veil.all.prose());
-        let (reasoning, answer) = (self.reasoning.push(reasoning), self.answer.push(answer));
-        self.write(reasoning, answer);
-    }
-
-    pub(super) fn say(&mut self, content: String) {
-        let (held, content) = (self.reasoning.finish(), self.answer.push(content));
-        self.write(held, content);
-    }
-
-    pub(super) fn think(&mut self, content: String) {
-        let content = self.reasoning.push(content);
-        self.write(content, String::new());
-    }
-
-    /// Shows what was held back in case it grew into a masked value.
-    pub(super) fn flush(&mut self) {
-        let (reasoning, answer) = (self.reasoning.finish(), self.answer.finish());
-        self.write(reasoning, answer);
-    }
-
-    fn write(&self, reasoning: String, answer: String) {
-        if !reasoning.is_empty() {
-            self.run.append(Body::Reasoning { content: reasoning });
-        }
-        if !answer.is_empty() {
-            self.run.append(Body::TextDelta { content: answer });
-        }
-    }
-
-    fn begin_call(&mut self, name: String, veil: &Veil) {
-        self.flush();
-        let draft = if self.run.loan().offers(&name) {
-            self.run.begin_foreign_call(name, CLIENT_TOOL)
-        } else {
-            let tool = self.run.agent.0.tools.by_name(&name).filter(|tool| !tool.spec().for_flows_only);
-            self.run.begin_call(name, tool)
-        };
-        self.calls.push((draft, String::new(), veil.all.arguments()));
-    }
-
-    fn add_arguments(&mut self, call: usize, text: String) {
-        let Some((draft, arguments, masked)) = self.calls.get_mut(call) else { return };
-        arguments.push_str(&text);
-        // Components appear whole.
-        let content = if draft.name == UI_TOOL { String::new() } else { masked.push(text) };
-        if !content.is_empty() {
-            self.run.append(Body::ArgumentsDelta { call_id: draft.id.clone(), content });
-        }
     }
 }
 

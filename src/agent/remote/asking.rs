@@ -133,7 +133,7 @@ impl Way {
             if is_about_call { Self::Approval } else { Self::Confirmation }
         } else if schema["type"] == "boolean" || (schema.is_null() && interrupt.reason == Interrupt::CONFIRMATION) {
             Self::Boolean
-        } else if ComponentKind::from(Form::from_schema(TITLE, schema)).check().is_ok() {
+        } else if fits_a_form(schema) {
             Self::Fields
         } else {
             Self::Whole
@@ -149,11 +149,10 @@ impl Asked {
     /// The schema of its form. One that no form can hold is answered in JSON.
     fn schema(&self) -> Value {
         let whole = |schema| json!({ "properties": { ANSWER: schema }, "required": [ANSWER] });
-        let fits = |schema: &Value| ComponentKind::from(Form::from_schema(TITLE, schema)).check().is_ok();
         match self.interrupt.response_schema.clone() {
             schema if self.way == Way::Fields => schema,
             Value::Null => whole(json!({ "type": "string" })),
-            schema => Some(whole(schema)).filter(fits).unwrap_or_else(|| whole(json!({}))),
+            schema => Some(whole(schema)).filter(fits_a_form).unwrap_or_else(|| whole(json!({}))),
         }
     }
 
@@ -186,4 +185,8 @@ impl Asked {
             _ => None,
         }
     }
+}
+
+fn fits_a_form(schema: &Value) -> bool {
+    ComponentKind::from(Form::from_schema(TITLE, schema)).check().is_ok()
 }

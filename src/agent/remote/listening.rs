@@ -8,7 +8,7 @@ use super::thread::Record;
 use super::transcript::Transcript;
 use crate::ag_ui::{Content, Event, Message, Role};
 use crate::agent::admission::Draft;
-use crate::agent::reply::Relay;
+use crate::agent::relay::Relay;
 use crate::agent::run::Run;
 use crate::agent::veil::Veil;
 use crate::conversation::REMOTE_TOOL;
