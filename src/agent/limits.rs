@@ -149,3 +149,44 @@ impl Slots {
         self.owners.lock().entry(owner.clone()).or_insert_with(|| Semaphore::new(self.size as usize).into()).clone()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use futures::future::{BoxFuture, join_all};
+    use futures::{FutureExt, StreamExt, stream};
+    use serde_json::{from_value, json};
+
+    use super::*;
+    use crate::protocol::ConversationId;
+    use crate::store::Key;
+
+    /// A search, an upload, an export and an import. The last two are refused, once they have had their turn.
+    fn heavy_work<'a>(agent: &'a Agent, key: &'a Key) -> [BoxFuture<'a, ()>; 4] {
+        let export = from_value(json!({ "format": "other", "title": "", "tip": 0, "turns": [] })).unwrap();
+        [
+            agent.search(&key.owner, "word").map(drop).boxed(),
+            agent.upload(key, "a.txt", "word".into()).map(drop).boxed(),
+            agent.export(key).map(drop).boxed(),
+            agent.import(&key.owner, export).map(drop).boxed(),
+        ]
+    }
+
+    #[tokio::test]
+    async fn heavy_work_waits_behind_two_of_its_own_users_and_nobody_elses() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let agent = Agent::builder().open(folder.path().join("glassbox.db")).await.unwrap();
+        let [busy, other] =
+            ["busy", "other"].map(|name| Key { owner: from_value(json!(name)).unwrap(), id: ConversationId::random() });
+        let take_turn = || agent.0.limits.heavy_work(&busy.owner);
+        let (_first, second) = (take_turn().await, take_turn().await);
+
+        let mut waiting = stream::FuturesUnordered::from_iter(heavy_work(&agent, &busy));
+        tokio::select! {
+            biased;
+            _ = waiting.next() => panic!("a third went ahead"),
+            _ = async { for _ in 0..2 { join_all(heavy_work(&agent, &other)).await; } } => {}
+        }
+        drop(second);
+        assert_eq!(waiting.count().await, 4);
+    }
+}
