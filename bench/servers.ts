@@ -155,10 +155,14 @@ export class Glassbox extends Server {
 
 export const postgres: string | undefined = process.env.GLASSBOX_TEST_POSTGRES;
 
+export function psql(url: string, statement: string): string {
+  return execFileSync('psql', [url, '-qAtc', statement], { encoding: 'utf8' });
+}
+
 function database(): string {
   if (!postgres) return 'sqlite://glassbox.db';
   const name = `bench_${Date.now()}`;
-  execFileSync('psql', [postgres, '-qc', `CREATE DATABASE ${name}`]);
+  psql(postgres, `CREATE DATABASE ${name}`);
   return postgres.replace(/[^/]*$/, name);
 }
 

@@ -1,13 +1,12 @@
 // How much room streamed conversations take in the database, as a multiple of their text.
 
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { times } from './corpus.ts';
 import { print, type Row } from './figures.ts';
 import { Model, prompt, type Script } from './model.ts';
-import { Glassbox, postgres, readEvents } from './servers.ts';
+import { Glassbox, postgres, psql, readEvents } from './servers.ts';
 
 /** Each is played in 200 conversations at once. `pause` is the wait between turns, in which a run is packed alone. */
 const LOADS: Record<string, Omit<Script, 'seed'> & { turns: number; pause?: number }> = {
@@ -60,7 +59,8 @@ async function tables(server: Glassbox): Promise<Map<string, number>> {
   await server.stop();
   if (postgres) {
     const sizes = "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables WHERE relname != 'nodes'";
-    const rows = execFileSync('psql', [server.database, '-qAt', '-c', 'VACUUM', '-c', sizes], { encoding: 'utf8' });
+    psql(server.database, 'VACUUM');
+    const rows = psql(server.database, sizes);
     return new Map([...rows.matchAll(/(\w+)\|(\d+)/g)].map(([, name, bytes]) => [name, +bytes]));
   }
   using database = new DatabaseSync(join(server.folder, 'glassbox.db'));

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { dice, times, transcript, VOCABULARY } from './corpus.ts';
 import { print, type Row, timed } from './figures.ts';
 import { Model, prompt } from './model.ts';
-import { Glassbox } from './servers.ts';
+import { Glassbox, postgres, psql } from './servers.ts';
 
 const below = dice(Number(process.env.SEED ?? 11));
 const image = (bytes: number): Buffer<ArrayBuffer> =>
@@ -32,7 +32,7 @@ async function measure(model: Model, scale: number): Promise<Row> {
       }),
     );
   /** Times something slow, and the longest that it and its packing keep another conversation's commit waiting. */
-  const once = async <T>(name: string, work: () => Promise<T>): Promise<T> => {
+  const once = async <T>(name: string, work: () => Promise<T>, packingMs = 300): Promise<T> => {
     let [longest, until] = [0, Infinity];
     const bystander = (async () => {
       while (performance.now() < until) {
@@ -45,7 +45,7 @@ async function measure(model: Model, scale: number): Promise<Row> {
     })();
     const started = performance.now();
     const result = await work();
-    [row[name], until] = [performance.now() - started, performance.now() + 1500];
+    [row[name], until] = [performance.now() - started, performance.now() + packingMs];
     await bystander;
     row[`${name}: others wait`] = longest;
     return result;
@@ -53,13 +53,15 @@ async function measure(model: Model, scale: number): Promise<Row> {
 
   await many(1000 * scale, () => store(transcript(below, 2)));
   await sleep(1000);
+  // Autovacuum does this within a minute.
+  if (postgres) psql(server.database, 'ANALYZE');
   await get('list 1,000 conversations', '/api/conversations');
   await get('list: a late page', `/api/conversations?after=false.${Date.now() - 3000}.z`);
   await get('search: a common word', `/api/search?q=${VOCABULARY.prose[0]}`);
   await get('search: no match', '/api/search?q=zzzz');
 
   const file = transcript(below, 500 * scale);
-  const long = await once('import 1,000 messages', () => store(file));
+  const long = await once('import 1,000 messages', () => store(file), 1000 * scale);
   await get('open at the end', `/c/${long}`);
   await get('open near the start', `/c/${long}/at/20`);
   await get('the next page there', `${at(long)}/turns?turn=20&ahead=10`);
