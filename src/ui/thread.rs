@@ -41,7 +41,7 @@ pub(super) fn TurnView(live: Live, is_marked: bool, turn: LiveTurn) -> impl Into
     let part = move |index: usize| part_view(live, parts.read_untracked()[index].clone());
     let said = view! { <Said live turn=turn.clone()>{input_view(Input::clone(&input))}</Said> };
     view! {
-        <article class="gb-turn" id=turn_id(id) data-marked=is_marked>
+        <article class="gb-turn" id=turn_id(id) data-marked=is_marked data-earlier=move || !is_newest.get()>
             {attachment_list(&turn.attachments)}
             {said}
             {list(move || 0..parts.read().len(), |index| *index, part)}
