@@ -11,6 +11,7 @@ use super::icon::Icon;
 use super::keeping::{Options, Shelf, Toasts};
 use super::locale::t;
 use super::palette::Palette;
+use super::reactive::listen;
 use super::route::Router;
 use super::sidebar::Sidebar;
 use super::viewer::Viewer;
@@ -34,14 +35,11 @@ pub fn App(
         shelf.changed.notify();
     });
     let on_filed = Callback::new(move |()| shelf.changed.notify());
+    listen(ev::popstate, move |_| router.arrive());
+    // Whatever the person does next is likely to bring text that the server hasn't rendered.
+    listen(ev::pointerover, |_| _ = MARKDOWN.get());
+    listen(ev::input, |_| _ = MARKDOWN.get());
     Effect::new(move || {
-        let back = window_event_listener(ev::popstate, move |_| router.arrive());
-        // Whatever the person does next is likely to bring text that the server hasn't rendered.
-        let (pointed, typed) = (
-            window_event_listener(ev::pointerover, |_| _ = MARKDOWN.get()),
-            window_event_listener(ev::input, |_| _ = MARKDOWN.get()),
-        );
-        on_cleanup(|| [back, pointed, typed].into_iter().for_each(WindowListenerHandle::remove));
         super::focus::keep();
         let _ = document().document_element().map(|html| html.set_attribute("data-hydrated", ""));
     });

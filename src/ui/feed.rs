@@ -3,17 +3,17 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use futures::future::{AbortHandle, Either, abortable, select};
-use futures::{FutureExt, StreamExt};
+use futures::StreamExt;
+use futures::future::{Either, select};
 use gloo_timers::future::sleep;
 use leptos::ev;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::base::under_base;
 use super::browser::{recall, remember};
 use super::functions;
 use super::live::Live;
+use super::reactive::{change, listen, task};
 use crate::protocol::{ConversationId, Problem};
 
 /// The server sends a keep-alive every 15 s, so this much silence is a dead connection.
@@ -24,27 +24,14 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 
 /// Follows the log for as long as the calling component lives. The signal says why it is behind, if it is.
 pub(super) fn follow(live: Live) -> Signal<Option<Problem>> {
-    let trouble = RwSignal::new(None);
+    let (trouble, restart) = (RwSignal::new(None), Trigger::new());
     Effect::new(move || {
-        let task = StoredValue::new(None::<AbortHandle>);
-        let stop = move || task.write_value().take().inspect(|task| task.abort());
-        let restart = move || {
-            stop();
-            let (following, handle) = abortable(keep_up(live, trouble));
-            task.set_value(Some(handle));
-            spawn_local(following.map(drop));
-        };
-        restart();
-        let listeners = [
-            window_event_listener(ev::focus, move |_| restart()),
-            window_event_listener(ev::online, move |_| restart()),
-            window_event_listener(ev::offline, move |_| restart()),
-        ];
-        on_cleanup(move || {
-            stop();
-            listeners.into_iter().for_each(WindowListenerHandle::remove);
-        });
+        restart.track();
+        task(keep_up(live, trouble));
     });
+    listen(ev::focus, move |_| restart.notify());
+    listen(ev::online, move |_| restart.notify());
+    listen(ev::offline, move |_| restart.notify());
     trouble.into()
 }
 
@@ -85,7 +72,7 @@ async fn read(
     heard: &Cell<bool>,
 ) -> Result<(), Problem> {
     let mut stream = Box::pin(functions::feed(live.id.get_value(), live.seq(), browser, in_use).await?.into_inner());
-    trouble.maybe_update(|trouble| trouble.take().is_some());
+    change(&trouble, &None);
     let mut unread = Vec::new();
     while let Some(bytes) = stream.next().await {
         heard.set(true);

@@ -8,7 +8,8 @@ use std::sync::Once;
 use std::time::Duration;
 
 use js_sys::{Function, JSON};
-use leptos::prelude::{document, set_timeout};
+use leptos::html::Textarea;
+use leptos::prelude::{Effect, Get, NodeRef, document, set_timeout};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
 
@@ -71,6 +72,13 @@ pub(super) fn keep() {
 /// Focuses the message box.
 pub(super) fn composer() -> Option<()> {
     give(&document().query_selector(COMPOSER).ok()??)
+}
+
+/// For a text area that opens with this text, and the focus.
+pub(super) fn editor(text: String) -> NodeRef<Textarea> {
+    let area = NodeRef::<Textarea>::new();
+    Effect::new(move |_| area.get().inspect(|area| area.set_value(&text))?.focus().ok());
+    area
 }
 
 /// Whether focusing a text field would bring up a keyboard that covers half of the screen.

@@ -14,6 +14,11 @@ pub(crate) fn Icon(
     view! { <svg class="gb-icon" viewBox="0 0 24 24" aria-hidden="true" inner_html=icon.data></svg> }
 }
 
+/// A step's icon, on the timeline's rail.
+pub(super) fn step_mark(icon: Signal<icondata_core::Icon>) -> AnyView {
+    view! { <span class="gb-step-mark">{move || view! { <Icon icon=icon.get() /> }}</span> }.erase()
+}
+
 /// A button whose label shows only as its tooltip.
 pub(super) fn icon_button(
     label: &'static str,

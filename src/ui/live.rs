@@ -7,6 +7,7 @@ use leptos::task::spawn_local;
 
 use super::functions::{self, Opening, Refused};
 use super::paging::MOST_SHOWN;
+use super::reactive::change;
 use super::scroll::Edge;
 use super::tray;
 use crate::conversation::{
@@ -104,7 +105,7 @@ impl Live {
         let (mut state, mut touched) = (self.state.write_value(), Touched::default());
         for event in events {
             if self.branched.get_untracked() || matches!(event.body, Body::Branched { .. }) {
-                self.branched.maybe_update(|branched| !std::mem::replace(branched, true));
+                change(&self.branched, &true);
                 break;
             }
             state.apply(&event, &mut touched);
@@ -124,14 +125,14 @@ impl Live {
         }
         let frozen = state.turns.len() - state.window().len();
         state.turns.drain(..frozen);
-        set_if_changed(&self.newest.into(), &state.newest());
-        set_if_changed(&self.head.into(), &state.head);
-        set_if_changed(&self.activity.into(), &state.activity());
+        change(&self.newest, &state.newest());
+        change(&self.head, &state.head);
+        change(&self.activity, &state.activity());
         if !state.head.background.is_empty() {
             self.folded.notify();
         }
-        set_if_changed(&self.retriable.into(), &retriable(&state));
-        set_if_changed(&self.in_flow.into(), &state.flow_at_work().is_some());
+        change(&self.retriable, &retriable(&state));
+        change(&self.in_flow, &state.flow_at_work().is_some());
     }
 
     fn last_shown(self) -> Option<Seq> {
@@ -213,14 +214,14 @@ impl LiveTurn {
                     shown.catch_up(prose);
                 }
                 (Some(LivePart::Call(shown)), Part::Call(call)) => shown.write().clone_from(call),
-                (Some(LivePart::Component(_, state)), Part::Component(shown)) => set_if_changed(&state, &shown.state),
-                (Some(LivePart::Stage(_, status)), Part::Stage(stage)) => set_if_changed(&status, &stage.status),
+                (Some(LivePart::Component(_, state)), Part::Component(shown)) => change(&state, &shown.state),
+                (Some(LivePart::Stage(_, status)), Part::Stage(stage)) => change(&status, &stage.status),
                 _ => {}
             }
         }
-        set_if_changed(&self.in_flow, &turn.flow.is_some());
-        set_if_changed(&self.state, &turn.state);
-        set_if_changed(&self.ending, &turn.ending);
+        change(&self.in_flow, &turn.flow.is_some());
+        change(&self.state, &turn.state);
+        change(&self.ending, &turn.ending);
     }
 }
 
@@ -250,10 +251,10 @@ impl LiveProse {
         if shown < prose.text.len() {
             self.text.write().push_str(&prose.text[shown..]);
         }
-        set_if_changed(&self.open, &prose.open);
-        set_if_changed(&self.abandoned, &prose.abandoned);
+        change(&self.open, &prose.open);
+        change(&self.abandoned, &prose.abandoned);
         if !prose.open {
-            set_if_changed(&self.took_ms, &(prose.ended_at - prose.started_at));
+            change(&self.took_ms, &(prose.ended_at - prose.started_at));
         }
     }
 }
@@ -268,10 +269,4 @@ fn current<'a>(page: &'a [Turn], state: &'a Conversation) -> impl Iterator<Item 
 fn retriable(state: &Conversation) -> Vec<CallId> {
     let failed = state.latest_calls().filter(|call| call.has_failed());
     failed.filter_map(|call| state.retriable(&call.id)).map(|call| call.id.clone()).collect()
-}
-
-fn set_if_changed<T: Clone + PartialEq + 'static>(signal: &ArcRwSignal<T>, value: &T) {
-    if *signal.read_untracked() != *value {
-        signal.set(value.clone());
-    }
 }

@@ -12,6 +12,7 @@ use super::icon::Icon;
 use super::keeping::Shelf;
 use super::listbox::Listbox;
 use super::locale::t;
+use super::reactive::listen;
 use super::viewer::is_administrator;
 use super::{Page, Theme, focus, functions};
 use crate::protocol::{Command, Hit, Language};
@@ -85,10 +86,7 @@ pub(super) fn Palette(shelf: Shelf, dialog: NodeRef<Dialog>) -> impl IntoView {
         false => list.steer(&event, entries.read_untracked().len()),
     };
     let on_choose = Callback::new(move |()| _ = choose());
-    Effect::new(move || {
-        let keys = window_event_listener(ev::keydown, move |event| _ = shortcut(&event, shelf, dialog));
-        on_cleanup(|| keys.remove());
-    });
+    listen(ev::keydown, move |event| _ = shortcut(&event, shelf, dialog));
     let reset = move |_| {
         input.get_untracked().inspect(|input| input.set_value(""));
         typed.set(String::new());

@@ -9,7 +9,7 @@ use super::call::duration;
 use super::deferred::{CALL, COMPONENT, JSON};
 use super::erase::Erase;
 use super::fold::Fold;
-use super::icon::Icon;
+use super::icon::step_mark;
 use super::live::{Live, LivePart, LiveProse};
 use super::locale::t;
 use super::{ComponentSkeleton, ReasoningBubble, StreamingText, errand};
@@ -49,9 +49,7 @@ pub(super) fn part_view(live: Live, part: LivePart) -> AnyView {
 pub(super) fn note(icon: icondata_core::Icon, text: String) -> AnyView {
     view! {
         <p class="gb-step gb-note">
-            <span class="gb-step-mark">
-                <Icon icon />
-            </span>
+            {step_mark(icon.into())}
             {t(text)}
         </p>
     }
@@ -62,8 +60,7 @@ pub(super) fn note(icon: icondata_core::Icon, text: String) -> AnyView {
 pub(super) fn state_view(state: RwSignal<Option<Arc<Value>>>, is_newest: Memo<bool>) -> impl IntoView {
     let has_state = Memo::new(move |_| state.read().is_some());
     let fold = move || {
-        let line =
-            view! { <span class="gb-step-mark"><Icon icon=icondata_lu::LuBraces /></span>{t("The agent's state")} };
+        let line = view! { {step_mark(icondata_lu::LuBraces.into())}{t("The agent's state")} };
         view! {
             <Fold class="gb-step gb-reasoning gb-state" open=is_newest summary=line.erase()>
                 <div class="gb-call-body">{move || state.get().map(|state| JSON.view(|tree| tree(state)))}</div>
@@ -100,7 +97,7 @@ fn stage_view(Stage { name, step, total_steps, .. }: Stage, status: Signal<Stage
     };
     view! {
         <p class="gb-step gb-stage" data-status=move || look().0>
-            <span class="gb-step-mark">{move || view! { <Icon icon=look().2 /> }}</span>
+            {step_mark(Signal::derive(move || look().2))}
             <span class="gb-call-title">{name}</span>
             <span class="gb-call-key">{format!("{step} / {total_steps}")}</span>
             <span class="gb-call-status" class:gb-unseen=move || status.get() == StageStatus::Completed>{move || t(look().1)}</span>
@@ -120,7 +117,7 @@ fn fitted_view(Fitted { change, summary }: Fitted) -> AnyView {
             note(icon, "To fit its window, the model no longer gets older turns.".into())
         }
         FitChange::Summarised => {
-            let line = view! { <span class="gb-step-mark"><Icon icon /></span>{t("Older turns summarised, to fit the window")} };
+            let line = view! { {step_mark(icon.into())}{t("Older turns summarised, to fit the window")} };
             view! {
                 <Fold class="gb-step gb-reasoning" summary=line.erase()><StreamingText text=summary.clone() /></Fold>
             }

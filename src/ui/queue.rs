@@ -1,6 +1,5 @@
 //! Messages that wait for their turn.
 
-use leptos::html::Textarea;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -8,10 +7,10 @@ use super::attachments::attachment_list;
 use super::command::command_button;
 use super::composer::takes_enter;
 use super::erase::{Erase, list};
-use super::functions;
 use super::icon::Icon;
 use super::live::Live;
 use super::locale::t;
+use super::{focus, functions};
 use crate::conversation::Queued;
 use crate::protocol::Command;
 
@@ -62,13 +61,8 @@ fn Row(live: Live, queued: Queued, editing: RwSignal<Option<Queued>>) -> impl In
 
 #[component]
 fn Editor(live: Live, queued: Queued, editing: RwSignal<Option<Queued>>) -> impl IntoView {
-    let input = NodeRef::<Textarea>::new();
     let Queued { run_id, content, .. } = queued;
-    Effect::new(move |_| {
-        let input = input.get()?;
-        input.set_value(&content);
-        input.focus().ok()
-    });
+    let input = focus::editor(content);
     let run_id = StoredValue::new(run_id);
     let save = move || {
         let command = Command::EditQueued { run_id: run_id.get_value(), message: input.get_untracked()?.value() };

@@ -6,7 +6,7 @@ use super::StreamingText;
 use super::call::duration;
 use super::erase::Erase;
 use super::fold::Fold;
-use super::icon::Icon;
+use super::icon::step_mark;
 use super::locale::t;
 
 /// Reasoning on the timeline: open while it streams, then folded to one line.
@@ -32,9 +32,7 @@ pub fn ReasoningBubble(
         took => format!("Thought for {}", duration(took)),
     };
     let summary = view! {
-        <span class="gb-step-mark">
-            <Icon icon=icondata_lu::LuLightbulb />
-        </span>
+        {step_mark(icondata_lu::LuLightbulb.into())}
         <span>{move || t(title())}</span>
     };
     view! {

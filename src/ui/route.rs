@@ -7,6 +7,7 @@ use wasm_bindgen::JsValue;
 use super::base::{Base, under_base};
 use super::icon::Icon;
 use super::locale::t;
+use super::reactive::change;
 use crate::protocol::{ConversationId, Seq};
 
 /// What the page shows of a conversation.
@@ -94,8 +95,8 @@ impl Router {
         let (id, page) = Page::here();
         let id = id.unwrap_or_else(ConversationId::random);
         // A link to an anchor on the page also ends up here, and changes nothing.
-        self.conversation.maybe_update(|current| std::mem::replace(current, id.clone()) != id);
-        self.page.maybe_update(|current| std::mem::replace(current, page) != page);
+        change(&self.conversation, &id);
+        change(&self.page, &page);
     }
 
     /// Gives a new conversation its address, once there is something at it. A new turn leaves an old one's behind.

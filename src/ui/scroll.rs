@@ -7,6 +7,8 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, ResizeObserver};
 
+use super::reactive::{change, listen};
+
 /// This close to the end, in pixels, counts as at it.
 const NEAR: i32 = 24;
 
@@ -64,11 +66,8 @@ impl Scroll {
             // A form that is answered shrinks as it loses the focus, and the reply comes ahead of that scroll's event.
             let left = viewport.on(ev::focusout, move |_| _ = scroll.moved());
             let attached = StoredValue::new_local((observer, resized, scrolled, left));
-            let shrunk = window_event_listener(ev::resize, move |_| _ = scroll.keep_field());
-            on_cleanup(move || {
-                attached.read_value().0.disconnect();
-                shrunk.remove();
-            });
+            listen(ev::resize, move |_| _ = scroll.keep_field());
+            on_cleanup(move || attached.read_value().0.disconnect());
             Some(())
         });
         scroll
@@ -150,7 +149,7 @@ impl Scroll {
         if distance < NEARING && !following {
             self.nearing.set(Some(edge));
         }
-        self.following.maybe_update(|was| std::mem::replace(was, following) != following);
+        change(&self.following, &following);
         Some(())
     }
 }

@@ -12,6 +12,7 @@ use super::functions::{self, LIST_PAGE};
 use super::icon::{Icon, icon_button};
 use super::keeping::Shelf;
 use super::locale::t;
+use super::reactive::listen;
 use super::transport::preloaded;
 use super::viewer::{is_administrator, signed_in_as};
 use crate::conversation::Listing;
@@ -95,10 +96,7 @@ fn Listings(first: Vec<Listing>, shelf: Shelf, open: Callback<(MouseEvent, Strin
         });
     };
     Effect::watch(move || (shelf.changed.track(), shelf.archive.track()), move |_, _, _| load(0), false);
-    Effect::new(move || {
-        let focus = window_event_listener(ev::focus, move |_| load(0));
-        on_cleanup(|| focus.remove());
-    });
+    listen(ev::focus, move |_| load(0));
     Effect::new(move || {
         let title = listings.read().iter().find(|listing| listing.id == *current.read()).map(|open| open.title.clone());
         document().set_title(&title.map_or_else(|| "Glassbox".to_owned(), |title| format!("{title} · Glassbox")));

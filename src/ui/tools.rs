@@ -10,6 +10,8 @@ use super::erase::{Erase, list};
 use super::functions::{self, Toolbox};
 use super::icon::Icon;
 use super::locale::t;
+use super::progress::progress_bar;
+use super::reactive::every;
 use super::route::{Back, Router};
 use super::transport::preloaded;
 use crate::protocol::{Command, ConversationId, Health, HealthState, Problem, SourceListing, ToolListing};
@@ -49,10 +51,7 @@ fn Sources(conversation: ConversationId, first: Result<Toolbox, Problem>) -> imp
         toolbox: RwSignal::new(first.unwrap_or_default()),
         asked: StoredValue::new(0),
     };
-    Effect::new(move || {
-        let refreshing = set_interval_with_handle(move || switches.refresh(None), REFRESH).ok();
-        on_cleanup(move || _ = refreshing.inspect(|refreshing| refreshing.clear()));
-    });
+    every(REFRESH, move || switches.refresh(None));
     let names = move || switches.toolbox.read().sources.iter().map(|source| source.name.clone()).collect::<Vec<_>>();
     view! {
         {move || switches.trouble.get().map(banner)}
@@ -89,7 +88,7 @@ pub(super) fn health_mark(state: HealthState) -> AnyView {
 pub(super) fn health_notes(Health { detail, progress, last_error, problems, .. }: Health) -> AnyView {
     view! {
         {(!detail.is_empty()).then(|| view! { <p>{t(detail)}</p> })}
-        {progress.map(|value| view! { <progress class="gb-progress" max="100" aria-label=t("Progress") value=value></progress> })}
+        {progress_bar("Progress", progress)}
         {last_error.map(|error| view! { <p data-tone="danger">{t("Last error: ")} {t(error)}</p> })}
         {problems.into_iter().map(|problem| view! { <p data-tone="warning">{t(problem)}</p> }).collect_view()}
     }

@@ -9,6 +9,7 @@ use super::call::status_label;
 use super::erase::{Erase, list};
 use super::live::Live;
 use super::locale::t;
+use super::progress::progress_bar;
 use crate::conversation::Call;
 use crate::protocol::{CallId, Command};
 
@@ -47,11 +48,10 @@ pub(super) fn Tray(live: Live) -> impl IntoView {
 fn Row(live: Live, id: CallId) -> impl IntoView {
     let call = Memo::new(move |_| live.call(&id).unwrap_or_default());
     let doing = move || call.with(|call| t(call.message.as_deref().unwrap_or(status_label(call))));
-    let progress = move || call.read().progress;
     view! {
         <a href=format!("#call-{}", call.read_untracked().id)>{t(&call.read_untracked().title)}</a>
         <span class="gb-queue-text">{doing}</span>
-        <progress class="gb-progress" max="100" aria-label=t("Progress") value=progress hidden=move || progress().is_none()></progress>
+        {progress_bar("Progress", Signal::derive(move || call.read().progress))}
     }
 }
 

@@ -3,17 +3,16 @@
 use std::time::Duration;
 
 use leptos::ev::SubmitEvent;
-use leptos::html::Textarea;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::browser;
 use super::composer::takes_enter;
 use super::erase::Erase;
 use super::icon::{Icon, icon_button};
 use super::inspector;
 use super::live::{Live, LiveTurn};
 use super::locale::t;
+use super::{browser, focus};
 use crate::conversation::Input;
 use crate::protocol::{Command, Seq};
 
@@ -53,12 +52,7 @@ pub(super) fn TurnActions(live: Live, turn: LiveTurn) -> impl IntoView {
 
 #[component]
 fn Editor(live: Live, turn: Seq, text: String, editing: RwSignal<bool>) -> impl IntoView {
-    let input = NodeRef::<Textarea>::new();
-    Effect::new(move |_| {
-        let input = input.get()?;
-        input.set_value(&text);
-        input.focus().ok()
-    });
+    let input = focus::editor(text);
     let send = move || input.get_untracked().map(|input| live.command(Command::Edit { turn, message: input.value() }));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();

@@ -16,6 +16,8 @@ use super::erase::{Erase, list};
 use super::file_address;
 use super::icon::Icon;
 use super::locale::t;
+use super::progress::progress_bar;
+use super::reactive::{change, listen};
 use super::size::size;
 use crate::protocol::Attachment;
 
@@ -35,28 +37,21 @@ pub(super) fn DraftFiles(
     objection: Signal<Option<String>>,
 ) -> impl IntoView {
     let (dragging, root) = (RwSignal::new(false), NodeRef::<Div>::new());
-    Effect::new(move |_| {
-        let is_embedded = is_embedded();
-        let files = move |event: &DragEvent| {
-            if is_embedded {
-                let chat = root.get_untracked()?.closest(".gb-chat").ok()??;
-                chat.contains(event.target()?.dyn_ref()).then_some(())?;
-            }
-            let source = event.unchecked_ref::<Transfer>().dragged().filter(|source| source.has("Files"));
-            source.inspect(|_| event.prevent_default())
-        };
-        let show = move |now: bool| dragging.maybe_update(|was| std::mem::replace(was, now) != now);
-        let listeners = [
-            window_event_listener(ev::dragover, move |event| show(files(&event).is_some())),
-            window_event_listener(ev::dragleave, move |event| {
-                show(event.related_target().is_some() && dragging.get_untracked())
-            }),
-            window_event_listener(ev::drop, move |event| {
-                show(false);
-                files(&event).inspect(|source| draft.add(source.picked()));
-            }),
-        ];
-        on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+    let is_embedded = is_embedded();
+    let files = move |event: &DragEvent| {
+        if is_embedded {
+            let chat = root.get_untracked()?.closest(".gb-chat").ok()??;
+            chat.contains(event.target()?.dyn_ref()).then_some(())?;
+        }
+        let source = event.unchecked_ref::<Transfer>().dragged().filter(|source| source.has("Files"));
+        source.inspect(|_| event.prevent_default())
+    };
+    let show = move |now: bool| change(&dragging, &now);
+    listen(ev::dragover, move |event| show(files(&event).is_some()));
+    listen(ev::dragleave, move |event| show(event.related_target().is_some() && dragging.get_untracked()));
+    listen(ev::drop, move |event| {
+        show(false);
+        files(&event).inspect(|source| draft.add(source.picked()));
     });
     let item = move |name: &str, content: AnyView, remove: Box<dyn Fn() + Send>| {
         let label = t(format!("Remove {name}"));
@@ -73,8 +68,8 @@ pub(super) fn DraftFiles(
     let stored = move |file: Attachment| item(&file.name.clone(), link(&file), Box::new(move || draft.remove(&file)));
     let uploading = move || {
         let each = |Upload { number, name, percent }: Upload| {
-            let (text, label) = (name.clone(), t(format!("Uploading {name}")));
-            let bar = view! { <span class="gb-file"><span>{text}</span><progress class="gb-progress" aria-label=label max="100" value=percent></progress></span> };
+            let (text, bar) = (name.clone(), progress_bar(format!("Uploading {name}"), Some(percent)));
+            let bar = view! { <span class="gb-file"><span>{text}</span>{bar}</span> };
             item(&name, bar.erase(), Box::new(move || _ = draft.end(number)))
         };
         draft.uploads.get().into_iter().map(each).collect_view()

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use crate::conversation::Call;
 use crate::duration::duration;
+use crate::ui::reactive::every;
 
 /// The time that a replay shows.
 #[derive(Clone, Copy)]
@@ -18,9 +19,7 @@ pub(super) fn Elapsed(call: Signal<Call>) -> impl IntoView {
     let now = RwSignal::new(stopped.map_or(0, |clock| clock.0));
     Effect::new(move |_| {
         times.read().1.filter(|_| stopped.is_none())?;
-        let tick = move || now.set(js_sys::Date::now() as i64);
-        let ticking = set_interval_with_handle(tick, Duration::from_millis(500)).ok()?;
-        on_cleanup(move || ticking.clear());
+        every(Duration::from_millis(500), move || now.set(js_sys::Date::now() as i64));
         Some(())
     });
     let text = Memo::new(move |_| match times.get() {

@@ -10,6 +10,7 @@ use crate::ui::erase::Erase;
 use crate::ui::file_address;
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
+use crate::ui::progress::progress_bar;
 
 /// The proportions of the room that is kept for an image.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -84,7 +85,7 @@ fn Caption(prompt: Signal<String>, progress: Signal<Option<u8>>, image: Signal<O
     let making = move || {
         view! {
             <span>{t("Making the image")}</span>
-            <progress class="gb-progress" max="100" aria-label=t("Image progress") value=move || progress.get().unwrap_or(0)></progress>
+            {progress_bar("Image progress", Signal::derive(move || progress.get().or(Some(0))))}
         }
     };
     view! {

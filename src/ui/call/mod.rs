@@ -16,8 +16,9 @@ use serde_json::Value;
 
 use super::erase::Erase;
 use super::fold::Fold;
-use super::icon::Icon;
+use super::icon::step_mark;
 use super::live::Live;
+use super::progress::progress_bar;
 use super::tray;
 use super::views::own_card;
 use crate::conversation::Call;
@@ -91,7 +92,7 @@ fn Line(call: Signal<Call>, status: Memo<CallStatus>) -> impl IntoView {
         move || is_whole.get().then(|| call.read_untracked().arguments.as_deref().and_then(key_argument)).flatten();
     let label = Memo::new(move |_| status_label(&call.read()));
     view! {
-        <span class="gb-step-mark">{move || view! { <Icon icon=look(status.get()).2 /> }}</span>
+        {step_mark(Signal::derive(move || look(status.get()).2))}
         <span class="gb-call-title">{t(&call.read_untracked().title)}</span>
         <span class="gb-call-key">{key}</span>
         <span class="gb-call-status" class:gb-unseen=move || label.get() == look(CallStatus::Success).1>{move || t(label.get())}</span>
@@ -113,7 +114,7 @@ fn Details(call: Signal<Call>, status: Memo<CallStatus>, controls: Option<Contro
         None => view! { <pre class="gb-draft">{draft}</pre> }.erase(),
     };
     let has_live_picture = matches!(call.read_untracked().card.as_deref(), Some("image" | "passages"));
-    let progress = Memo::new(move |_| call.read().progress);
+    let progress = Memo::new(move |_| call.read().progress.filter(|_| !has_live_picture));
     let message = Memo::new(move |_| call.read().message.clone().filter(|_| status.get() != CallStatus::Success));
     view! {
         <div class="gb-call-body">
@@ -121,7 +122,7 @@ fn Details(call: Signal<Call>, status: Memo<CallStatus>, controls: Option<Contro
                 <h3>{move || t(if call.read().edited { "Arguments, as edited" } else { "Arguments" })} <code>{call.read_untracked().name.clone()}</code></h3>
                 {arguments}
             </section>
-            <progress class="gb-progress" max="100" aria-label=t("Progress") value=progress hidden=move || has_live_picture || progress.read().is_none()></progress>
+            {progress_bar("Progress", progress)}
             <p class="gb-call-message" hidden=move || message.read().is_none()>{move || message.get().map(t)}</p>
             {(!has_live_picture).then(|| view! { <Partials call /> })}
             {move || result.get().map(|result| view! { <section><h3>{t("Result")}</h3>{value_view(result)}</section> })}

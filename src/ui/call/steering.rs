@@ -1,13 +1,14 @@
 //! The buttons on a call's card.
 
 use leptos::ev::SubmitEvent;
-use leptos::html::{Input, Textarea};
+use leptos::html::Input;
 use leptos::prelude::*;
 
 use crate::conversation::Call;
 use crate::protocol::{CallId, CallStatus, Command, Decision};
 use crate::ui::command::command_button;
 use crate::ui::erase::Erase;
+use crate::ui::focus;
 use crate::ui::locale::t;
 
 /// What a card's buttons do, and which of them apply.
@@ -84,12 +85,8 @@ fn Approval(call: Signal<Call>, on_command: Callback<Command>) -> impl IntoView 
 
 #[component]
 fn Editor(call: Signal<Call>, mode: RwSignal<Mode>, decide: Callback<Decision>) -> impl IntoView {
-    let (input, fault) = (NodeRef::<Textarea>::new(), RwSignal::new(None::<String>));
-    Effect::new(move |_| {
-        let input = input.get()?;
-        input.set_value(&format!("{:#}", call.read_untracked().arguments.as_deref()?));
-        input.focus().ok()
-    });
+    let arguments = call.read_untracked().arguments.clone().unwrap_or_default();
+    let (input, fault) = (focus::editor(format!("{arguments:#}")), RwSignal::new(None::<String>));
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let arguments =

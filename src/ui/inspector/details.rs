@@ -1,9 +1,7 @@
 //! One row of the waterfall: why it happened, its phases, what was sent and what came back.
 
 use futures::FutureExt;
-use futures::future::abortable;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::waterfall::bars;
 use super::{Inspected, facts, hint, tabs};
@@ -13,6 +11,7 @@ use crate::ui::erase::Erase;
 use crate::ui::fold::Fold;
 use crate::ui::functions;
 use crate::ui::locale::t;
+use crate::ui::reactive::task;
 
 /// How many of a request's messages show at first.
 const MESSAGES: usize = 20;
@@ -62,10 +61,7 @@ fn exchange(inspected: Inspected, index: usize, row: Memo<Row>, side: Side) -> A
         // Read and not just tracked, since a memo follows nothing until it is first read.
         version.with(|_| ());
         let asking = functions::exchange(inspected.id.get_value(), inspected.turn, index, side, limit.get());
-        let (asking, handle) =
-            abortable(asking.map(move |answer| fetched.set(answer.unwrap_or_else(|it| only(it.detail)))));
-        spawn_local(asking.map(drop));
-        on_cleanup(move || handle.abort());
+        task(asking.map(move |answer| fetched.set(answer.unwrap_or_else(|it| only(it.detail)))));
     });
     // Built again only when they change, so that what the person has opened stays open.
     let list = |pick: fn(&Exchange) -> &Vec<Block>, open: bool| {

@@ -7,16 +7,14 @@ mod waterfall;
 
 use std::time::Duration;
 
-use futures::FutureExt;
-use futures::future::abortable;
 use gloo_timers::future::sleep;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::banner::{banner, loading};
 use super::erase::Erase;
 use super::icon::Icon;
 use super::live::Live;
+use super::reactive::{change, task};
 use super::route::{Back, Router};
 use super::transport::preloaded;
 use super::{Page, functions};
@@ -71,11 +69,7 @@ fn opened(id: ConversationId, turn: Seq, report: Report) -> AnyView {
     let (id, report) = (StoredValue::new(id), RwSignal::new(report));
     let inspected = Inspected { id, turn, report, lines: RwSignal::default(), trouble: RwSignal::default() };
     let (tab, selected) = (RwSignal::new(0), RwSignal::new(0));
-    Effect::new(move || {
-        let (following, handle) = abortable(inspected.keep_up(tab.get() > 0));
-        spawn_local(following.map(drop));
-        on_cleanup(move || handle.abort());
-    });
+    Effect::new(move || task(inspected.keep_up(tab.get() > 0)));
     let content = move || match tab.get() {
         0 => waterfall::waterfall(inspected, selected),
         1 => events::events(inspected),
@@ -97,7 +91,7 @@ impl Inspected {
         loop {
             let after = with_lines.then(|| self.lines.read_untracked().last().map_or(0, |line| line.seq));
             let news = functions::inspect(self.id.get_value(), self.turn, seen, after).await;
-            self.trouble.maybe_update(|old| std::mem::replace(old, news.as_ref().err().cloned()) != *old);
+            change(&self.trouble, &news.as_ref().err().cloned());
             if let Ok(Some(mut report)) = news {
                 seen = (!report.is_open).then_some(report.seq);
                 if !report.lines.is_empty() {
@@ -120,14 +114,10 @@ fn hint(text: String) -> AnyView {
 fn tabs(label: &'static str, names: &'static [&'static str], chosen: RwSignal<usize>) -> AnyView {
     let tab = move |(index, name): (usize, &&'static str)| {
         let is_chosen = move || if chosen.get() == index { "true" } else { "false" };
-        view! { <button aria-pressed=is_chosen on:click=move |_| choose(chosen, index)>{t(name)}</button> }.erase()
+        view! { <button aria-pressed=is_chosen on:click=move |_| change(&chosen, &index)>{t(name)}</button> }.erase()
     };
     view! { <div class="gb-tabs" role="group" aria-label=t(label)>{names.iter().enumerate().map(tab).collect_view()}</div> }
         .erase()
-}
-
-fn choose(chosen: RwSignal<usize>, index: usize) {
-    chosen.maybe_update(|chosen| std::mem::replace(chosen, index) != index);
 }
 
 fn facts(class: &'static str, facts: Memo<Vec<(String, String)>>) -> AnyView {

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 
 use super::details::details;
-use super::{Inspected, choose, hint};
+use super::{Inspected, hint};
 use crate::inspection::{Bar, Row};
 use crate::ui::call::look;
 use crate::ui::erase::{Erase, list};
 use crate::ui::icon::Icon;
 use crate::ui::locale::t;
+use crate::ui::reactive::change;
 
 pub(super) fn waterfall(inspected: Inspected, selected: RwSignal<usize>) -> AnyView {
     let report = inspected.report;
@@ -50,7 +51,7 @@ fn line(row: Memo<Row>, index: usize, selected: RwSignal<usize>) -> AnyView {
     let cell = |text: &String| view! { <td class="gb-figure">{t(text)}</td> }.erase();
     let is_selected = move || (selected.get() == index).then_some("true");
     view! {
-        <tr data-status=move || look(status.get()).0 on:click=move |_| choose(selected, index)>
+        <tr data-status=move || look(status.get()).0 on:click=move |_| change(&selected, &index)>
             <td data-depth=depth>
                 <button aria-current=is_selected>
                     {move || view! { <Icon icon=look(status.get()).2 /> }}

@@ -19,6 +19,7 @@ use self::row::Row;
 use super::banner::{banner, loading};
 use super::erase::{Erase, list};
 use super::icon::Icon;
+use super::reactive::{change, every, listen};
 use super::route::{Back, Router};
 use super::transport::preloaded;
 use super::viewer::is_administrator;
@@ -92,15 +93,8 @@ impl Shelf {
                 refresh();
             }
         };
-        Effect::new(move || {
-            let (ticking, focus) =
-                (set_interval_with_handle(tick, REFRESH), window_event_listener(ev::focus, move |_| refresh()));
-            let ticking = ticking.ok();
-            on_cleanup(move || {
-                ticking.inspect(|ticking| ticking.clear());
-                focus.remove();
-            });
-        });
+        every(REFRESH, tick);
+        listen(ev::focus, move |_| refresh());
         shelf
     }
 
@@ -109,7 +103,7 @@ impl Shelf {
         let models = functions::models(edit).await?;
         if is_edit || self.edits.try_get_value() == before {
             self.edits.try_update_value(|edits| *edits += u64::from(is_edit));
-            self.models.try_maybe_update(|known| (std::mem::replace(known, models.clone()) != models, ()));
+            change(&self.models, &models);
         }
         Ok(())
     }

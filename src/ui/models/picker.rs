@@ -9,6 +9,7 @@ use crate::protocol::{Command, HealthState, ModelListing};
 use crate::ui::erase::Erase;
 use crate::ui::live::Live;
 use crate::ui::locale::t;
+use crate::ui::progress::progress_bar;
 use crate::ui::route::Router;
 use crate::ui::viewer::is_administrator;
 use crate::ui::{Page, functions};
@@ -47,10 +48,7 @@ pub(in crate::ui) fn Picker(live: Live, models: Vec<ModelListing>) -> impl IntoV
     };
     let starting = move || {
         let health = current.get().map(|model| model.health).filter(|health| health.state == HealthState::Starting)?;
-        let bar = health.progress.map(
-            |value| view! { <progress class="gb-progress" max="100" aria-label=t("Progress") value=value></progress> },
-        );
-        Some(view! { <span>{t(health.detail)}</span> {bar} })
+        Some(view! { <span>{t(health.detail)}</span> {progress_bar("Progress", health.progress)} })
     };
     let is_empty = move || labels.read().is_empty();
     view! {
