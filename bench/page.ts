@@ -67,6 +67,7 @@ export async function measure(
   await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
   const openMs = performance.now() - opening;
 
+  const opened = (await page.evaluate(assetBytes)) / 1024;
   await page.focus('textarea[name=message]');
   await page.keyboard.sendCharacter(prompt(script));
   await sleep(500);
@@ -80,5 +81,5 @@ export async function measure(
   const row = { 'open ms': openMs, 'CPU ms': after - before, 'updates a second': updates / seconds };
   const assets = (await page.evaluate(assetBytes)) / 1024;
   await page.browserContext().close();
-  return { ...row, 'longest task over 50 ms': longest, 'assets KB': assets };
+  return { ...row, 'longest task over 50 ms': longest, 'KB to open': opened, 'KB with the answer': assets };
 }
