@@ -115,12 +115,7 @@ fn Opened(
     Effect::watch(move || filing.track(), move |(), _, _| calls.on_filed.map(|on_filed| on_filed.run(())), false);
     Effect::watch(move || live.branched.track(), move |(), _, _| on_branch.run(live.sought.get_value()), false);
     let running = Memo::new(move |_| live.newest.get().filter(|_| live.head.read().run.is_some()));
-    let is_resting = Memo::new(move |_| scroll.following.get() && running.read().is_some());
-    Effect::new(move || typeset::rest(is_resting.get()));
-    // Not from the start, when the browser doesn't yet know how tall each turn is.
-    let mark =
-        move |now: &bool| scroll.viewport.get_untracked()?.toggle_attribute_with_force("data-resting", *now).ok();
-    Effect::watch(move || is_resting.get(), move |now, _, _| mark(now), false);
+    Effect::new(move || typeset::rest(scroll.following.get() && running.read().is_some()));
     let is_empty = Memo::new(move |_| live.newest.read().is_none());
     let (has_model, starters) = (!opening.models.is_empty(), opening.starters);
     // With no script to follow the run, the page asks again until it is over.

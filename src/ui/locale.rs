@@ -36,11 +36,16 @@ fn translated(english: &str) -> String {
 
 /// In the browser it is the root element's `lang`, which the server sets from the [`Language`] in its context.
 pub(super) fn page_language() -> Language {
-    if cfg!(target_arch = "wasm32") {
-        let lang = document().document_element().and_then(|root| root.get_attribute("lang"));
-        return lang.as_deref().and_then(of_tag).unwrap_or_default();
+    let of_root = || document().document_element().and_then(|root| of_tag(&root.get_attribute("lang")?)).unwrap_or_default();
+    if cfg!(feature = "page") {
+        // Glassbox's own page reloads to change it.
+        static OWN: OnceLock<Language> = OnceLock::new();
+        *OWN.get_or_init(of_root)
+    } else if cfg!(target_arch = "wasm32") {
+        of_root()
+    } else {
+        use_context().unwrap_or_default()
     }
-    use_context().unwrap_or_default()
 }
 
 impl Language {

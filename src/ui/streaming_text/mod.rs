@@ -70,6 +70,8 @@ fn first_html(text: &str, progress: Progress) -> Option<String> {
         Progress::Finished if !cfg!(target_arch = "wasm32") => Some(renderer::html(text, progress)),
         // Hydration keeps the server's nodes, and ignores the HTML given here.
         _ if is_hydrating() => Some(String::new()),
+        // The effect is about to render it.
+        Progress::Streaming if cfg!(target_arch = "wasm32") => None,
         _ => untrack(|| MARKDOWN.get()).map(|renderer| (renderer.html)(text, progress)),
     }
 }
