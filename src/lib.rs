@@ -48,6 +48,7 @@ mod file;
 mod fuzz;
 #[cfg(feature = "ssr")]
 mod outbound;
+mod own_json;
 #[cfg(feature = "ssr")]
 mod private_file;
 #[cfg(feature = "ssr")]

@@ -8,6 +8,7 @@ use super::recall::looks_back;
 use crate::conversation::Turn;
 use crate::inspection::{Exchange, Lookup, Recording, Report, Side};
 use crate::model::Message;
+use crate::own_json;
 use crate::protocol::{Body, Event, Fit, Problem, Seq};
 use crate::store::{Key, Log, Logged, Private, StoreError, Subscription, now};
 
@@ -126,5 +127,5 @@ async fn fit(log: &Arc<Log>, seq: Option<Seq>) -> Result<Fit, StoreError> {
 }
 
 fn read(logged: &Logged) -> Result<Event, StoreError> {
-    Ok(serde_json::from_str(&logged.json)?)
+    Ok(own_json::read(&*logged.json)?)
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 use super::Agent;
+use crate::own_json;
 use crate::protocol::{Accepted, Command, Problem, RunId};
 use crate::store::{BEAT, Key, Letter, Log, StoreError};
 
@@ -42,7 +43,7 @@ impl Agent {
                 }
             };
             if let Some(reply) = letter.reply().await {
-                return serde_json::from_str(&reply).unwrap_or_else(|_| Err(unanswered()));
+                return own_json::read(&reply).unwrap_or_else(|_| Err(unanswered()));
             }
         }
         Err(unanswered())
@@ -102,7 +103,7 @@ impl Agent {
     }
 
     async fn reply_to(self, letter: Letter) -> Result<(), StoreError> {
-        let outcome = match serde_json::from_str(&letter.text) {
+        let outcome = match own_json::read(&letter.text) {
             Ok((command, request_id)) => self.command(letter.key.clone(), command, request_id).await,
             Err(_) => {
                 Err(Problem::new(503, "The server that has this conversation is of another version. Upgrade it."))

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Agent;
 use super::filing::GRACE;
 use crate::conversation::Conversation;
+use crate::own_json;
 use crate::protocol::{Event, Filing, Problem};
 use crate::store::{Key, Log, StoreError, Subscription, now};
 
@@ -76,5 +77,5 @@ fn must_stay(Conversation { head, turns, .. }: &Conversation) -> bool {
 
 async fn last_event(log: &Arc<Log>) -> Result<Option<Event>, StoreError> {
     let events = Subscription::new(log.clone(), log.read(|state| state.seq.saturating_sub(1))).next().await?;
-    Ok(events.last().map(|event| serde_json::from_str(&event.json)).transpose()?)
+    Ok(events.last().map(|event| own_json::read(&*event.json)).transpose()?)
 }

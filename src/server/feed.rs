@@ -14,6 +14,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use crate::agent::Follower;
+use crate::own_json;
 use crate::protocol::{Accepted, Body, Event, Problem, RunId};
 use crate::store::Owner;
 
@@ -87,7 +88,7 @@ pub(super) async fn run_events(
     follower.events.move_to(accepted.after);
     loop {
         for event in follower.events.next().await?.into_iter().filter(|event| event.run_id == run_id) {
-            each(serde_json::from_str(&event.json).map_or(Body::Unknown, |event: Event| event.body));
+            each(own_json::read(&*event.json).map_or(Body::Unknown, |event: Event| event.body));
             if event.is_last {
                 return Ok(());
             }

@@ -7,6 +7,7 @@ use std::io::{Error, ErrorKind};
 use serde::{Deserialize, Serialize};
 
 use super::{Logged, StoreError};
+use crate::own_json;
 use crate::protocol::Seq;
 
 /// The first byte. Earlier packs are JSON lines, and begin with `{`.
@@ -47,8 +48,7 @@ pub(super) fn encode(events: &[Logged]) -> Result<Vec<u8>, StoreError> {
 
 /// The events that follow `after`.
 pub(super) fn decode(bytes: &[u8], after: Seq) -> Result<Vec<Logged>, StoreError> {
-    let (read, damaged) =
-        (|json: &str| serde_json::from_str(json).map(|it| Logged::new(&it, json)), ErrorKind::InvalidData);
+    let (read, damaged) = (|json: &str| own_json::read(json).map(|it| Logged::new(&it, json)), ErrorKind::InvalidData);
     if bytes.first() != Some(&FORMAT) {
         let mut events =
             str::from_utf8(bytes).map_err(Error::other)?.lines().map(read).collect::<Result<Vec<_>, _>>()?;

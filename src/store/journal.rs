@@ -13,6 +13,7 @@ use super::pack::Packer;
 use super::share::Share;
 use super::sql::{Transaction, sql};
 use super::{Database, Key, Logged, StoreError};
+use crate::own_json;
 use crate::protocol::{Body, Event};
 
 type Result<T> = std::result::Result<T, StoreError>;
@@ -72,7 +73,7 @@ fn write(Share { log, events, .. }: &Share, lines: &mut Vec<u8>) -> Result<()> {
 }
 
 pub(super) fn read(row: &[u8]) -> impl Iterator<Item = Result<Line<'_>>> {
-    serde_json::Deserializer::from_slice(row).into_iter().map(|line| {
+    own_json::reader(row).into_iter().map(|line| {
         let (owner, id, event, private) = line?;
         Ok(Line { key: Key { owner, id }, event, private })
     })
@@ -81,7 +82,7 @@ pub(super) fn read(row: &[u8]) -> impl Iterator<Item = Result<Line<'_>>> {
 impl Line<'_> {
     /// Folds the event in, unless it has been already. Gives whether it was new.
     pub(super) async fn replay(self, committed: &Mutex<Committed>, database: &Database) -> Result<bool> {
-        let event: Event = serde_json::from_str(self.event.get())?;
+        let event: Event = own_json::read(self.event.get())?;
         if committed.lock().state.seq >= event.seq {
             return Ok(false);
         }

@@ -9,6 +9,7 @@ use super::compression::{compressor, decompress};
 use super::search::terms_of;
 use super::{Logged, Private, StoreError, columns};
 use crate::conversation::{Head, Turn};
+use crate::own_json;
 use crate::protocol::Seq;
 
 /// A row holds about this much of events' JSON, so that reading one event never decodes much more.
@@ -109,7 +110,7 @@ impl Packer {
 }
 
 pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, StoreError> {
-    Ok(serde_json::from_slice(&decompress(bytes)?)?)
+    Ok(own_json::read(decompress(bytes)?)?)
 }
 
 pub(super) fn decode_events(bytes: &[u8], after: Seq) -> Result<Vec<Logged>, StoreError> {

@@ -14,6 +14,7 @@ use super::browser::{recall, remember};
 use super::functions;
 use super::live::Live;
 use super::reactive::{change, listen, task};
+use crate::own_json;
 use crate::protocol::{ConversationId, Problem};
 
 /// The server sends a keep-alive every 15 s, so this much silence is a dead connection.
@@ -81,7 +82,7 @@ async fn read(
         let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| unread.len() + end);
         unread.extend_from_slice(&bytes);
         let lines = unread[..whole].split(|byte| *byte == b'\n');
-        live.apply(lines.filter_map(|line| serde_json::from_slice(line.strip_prefix(b"data: ")?).ok()));
+        live.apply(lines.filter_map(|line| own_json::read(line.strip_prefix(b"data: ")?).ok()));
         unread.drain(..whole);
     }
     Ok(())

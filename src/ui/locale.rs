@@ -36,7 +36,8 @@ fn translated(english: &str) -> String {
 
 /// In the browser it is the root element's `lang`, which the server sets from the [`Language`] in its context.
 pub(super) fn page_language() -> Language {
-    let of_root = || document().document_element().and_then(|root| of_tag(&root.get_attribute("lang")?)).unwrap_or_default();
+    let of_root =
+        || document().document_element().and_then(|root| of_tag(&root.get_attribute("lang")?)).unwrap_or_default();
     if cfg!(feature = "page") {
         // Glassbox's own page reloads to change it.
         static OWN: OnceLock<Language> = OnceLock::new();

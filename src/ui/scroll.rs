@@ -55,7 +55,9 @@ impl Scroll {
             let resized = Closure::<dyn Fn()>::new(move || _ = scroll.settle());
             // By the second frame, the browser has noted how tall each turn is.
             let measured = viewport.clone();
-            request_animation_frame(|| request_animation_frame(move || _ = measured.set_attribute("data-measured", "")));
+            request_animation_frame(|| {
+                request_animation_frame(move || _ = measured.set_attribute("data-measured", ""))
+            });
             let observer = ResizeObserver::new(resized.as_ref().unchecked_ref()).ok()?;
             // `scroll_into_view` would move the page around an embedded chat too.
             if let Some(turn) = at.as_ref().and_then(|id| document().get_element_by_id(id)) {

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 
 use super::base::under_base;
 use super::erase::Erase;
+use crate::own_json;
 use crate::protocol::Problem;
 
 /// Shows `view` of what `load` gives. The server loads it for a page that it renders, and sends it along.
@@ -32,7 +33,7 @@ fn suspended(fallback: fn() -> AnyView, view: futures::future::BoxFuture<'static
 
 /// Reads JSON by way of a `Value`. Serde compiles a type's reader anew for each source, so the page keeps to that one.
 pub(super) fn read<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_value(serde_json::from_slice(json)?)
+    serde_json::from_value(own_json::read(json)?)
 }
 
 /// JSON, as [`read`] reads it.

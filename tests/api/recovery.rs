@@ -26,6 +26,23 @@ async fn an_interrupted_answer_is_marked_and_asked_for_again_and_the_queue_follo
 }
 
 #[tokio::test]
+async fn a_conversation_opens_again_after_a_value_nested_to_the_limit() {
+    let mut server = Server::start([safe("read")]).await;
+    let mut chat = server.ask("a", "Go").await;
+    let deep = format!("{}1{}", r#"{"a":"#.repeat(126), "}".repeat(126));
+    server.step().await.call("read", &deep).end();
+    let call = server.call().await;
+    let echo = call.arguments.clone();
+    call.give(echo);
+    server.step().await.say("Done.").end();
+    chat.done().await;
+    server.restart().await;
+
+    chat.send("More").await;
+    assert_eq!(server.step().await.history()[2..], [&format!("tool: {deep}"), "model: Done.", "user: More"]);
+}
+
+#[tokio::test]
 async fn only_a_safe_call_in_flight_runs_again() {
     let mut server = Server::start([safe("read"), spec("write")]).await;
     let mut chat = server.ask("a", "Go").await;

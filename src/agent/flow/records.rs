@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{FlowContext, FlowError};
+use crate::own_json;
 use crate::store::{Database, Owner, RecordChange, Write};
 
 /// The collection that holds counters. A flow's own can't have this name.
@@ -96,7 +97,7 @@ impl Records<'_> {
             Some(json) => json,
             None => self.saw(id, self.database().record(&self.owner, &self.collection, id).await?),
         };
-        Ok(json.map(|json| serde_json::from_str(&json)).transpose()?)
+        Ok(json.map(|json| own_json::read(&json)).transpose()?)
     }
 
     /// The records at these places, counting from the most recently created.
@@ -180,7 +181,7 @@ impl Records<'_> {
         let current = rows
             .into_iter()
             .filter_map(|(id, stored)| self.changed(&id).unwrap_or_else(|| self.saw(&id, Some(stored))));
-        current.skip(places.start as usize).take(places.len()).map(|json| Ok(serde_json::from_str(&json)?)).collect()
+        current.skip(places.start as usize).take(places.len()).map(|json| Ok(own_json::read(&json)?)).collect()
     }
 
     fn database(&self) -> &Database {

@@ -19,6 +19,7 @@ use super::openapi::Operation;
 use crate::ag_ui::RunInput;
 use crate::agent::{Agent, Follower};
 use crate::file::digest;
+use crate::own_json;
 use crate::protocol::{Accepted, Command, ConversationId, Event, Problem, RunId};
 use crate::store::Key;
 
@@ -96,7 +97,7 @@ impl Reader {
             if self.run_id.as_ref() != Some(&logged.run_id) {
                 continue;
             }
-            if let Ok(Event { seq, body, .. }) = serde_json::from_str(&logged.json) {
+            if let Ok(Event { seq, body, .. }) = own_json::read(&*logged.json) {
                 self.telling.tell(seq, body);
             }
             if logged.is_last {

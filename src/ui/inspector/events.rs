@@ -6,6 +6,7 @@ use leptos::prelude::*;
 
 use super::Inspected;
 use crate::inspection::{Filter, Line};
+use crate::own_json;
 use crate::ui::call::json;
 use crate::ui::erase::{Erase, list};
 use crate::ui::fold::Fold;
@@ -54,8 +55,6 @@ fn event(index: usize, lines: RwSignal<Vec<Line>>) -> AnyView {
         let cells = [line.seq.to_string(), line.time.clone(), kind.to_owned(), fields.to_owned()];
         cells.into_iter().map(|text| view! { <span>{text}</span> }.erase()).collect_view().erase()
     });
-    let whole = move || {
-        json::tree(Arc::new(serde_json::from_slice(lines.read_untracked()[index].json.as_bytes()).unwrap_or_default()))
-    };
+    let whole = move || json::tree(Arc::new(own_json::read(&lines.read_untracked()[index].json).unwrap_or_default()));
     view! { <Fold class="gb-event" summary>{whole()}</Fold> }.erase()
 }

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::{Inspected, hint};
 use crate::conversation::{Part, Touched};
 use crate::inspection::Line;
+use crate::own_json;
 use crate::protocol::Event;
 use crate::ui::ThinkingIndicator;
 use crate::ui::call::StoppedClock;
@@ -51,7 +52,7 @@ pub(super) fn replay(inspected: Inspected) -> AnyView {
 
 fn scene(inspected: Inspected, lines: &[Line]) -> AnyView {
     let (mut state, mut touched, mut now) = (inspected.report.read().start.clone(), Touched::default(), 0);
-    for event in lines.iter().filter_map(|line| serde_json::from_slice::<Event>(line.json.as_bytes()).ok()) {
+    for event in lines.iter().filter_map(|line| own_json::read::<Event>(&line.json).ok()) {
         state.apply(&event, &mut touched);
         now = event.at;
     }
