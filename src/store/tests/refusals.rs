@@ -2,15 +2,21 @@
 
 use super::*;
 use crate::protocol::{Accepted, RunId};
-use crate::store::StoreError;
+use crate::store::{RecordChange, StoreError};
 
 fn notice(message: &str) -> Vec<Entry> {
     vec![Entry::new(&RunId::from("r"), Body::Notice { message: message.into() })]
 }
 
-/// Its key is unique, so the second is refused.
 fn request(id: &str) -> Vec<Write> {
     vec![Write::Request { id: id.into(), accepted: Accepted { run_id: None, after: 0 } }]
+}
+
+/// A change to a record that isn't as it was read.
+fn outdated(log: &Log) -> Vec<Write> {
+    let (owner, read) = (log.key.owner.clone(), Some(Some("{}".into())));
+    let (collection, id, author) = ("notes".into(), "a".into(), String::new());
+    vec![Write::Record(RecordChange { owner, collection, id, author, content: None, read })]
 }
 
 async fn notices(log: &Arc<Log>) -> Vec<String> {
@@ -26,13 +32,13 @@ async fn a_refused_write_fails_its_own_group_or_is_left_out_of_a_runs() {
     faulty.commit(notice("first"), request("a")).await.unwrap();
     // On this one thread, all of them reach the writer as one commit.
     let together = futures::future::join4(
-        faulty.commit(notice("command"), request("a")),
-        faulty.try_store(notice("step"), request("a")),
-        faulty.store(notice("run"), request("a").into_iter().chain(request("b")).collect()),
+        faulty.commit(notice("command"), outdated(&faulty)),
+        faulty.try_store(notice("step"), outdated(&faulty)),
+        faulty.store(notice("run"), outdated(&faulty).into_iter().chain(request("b")).collect()),
         other.commit(notice("bystander"), request("a")),
     );
     let outcomes = soon(together).await;
-    assert!(matches!(outcomes, (Err(StoreError::Refused(_)), Err(StoreError::Refused(_)), (), Ok(()))), "{outcomes:?}");
+    assert!(matches!(outcomes, (Err(StoreError::Outdated), Err(StoreError::Outdated), (), Ok(()))), "{outcomes:?}");
     assert!(store.trouble().borrow().is_none());
 
     let store = reopen(store, &database).await;
