@@ -9,6 +9,8 @@ use super::{MARK, Span, plain_name};
 const REACH: usize = 128;
 /// How much of a doubtful value is read to judge it. One that is let pass is read again from each sign inside it.
 const JUDGED: usize = 512;
+/// What may follow a word without being part of it.
+const TRAILING: [char; 6] = [',', ';', '.', ')', '}', '\\'];
 const SCHEMES: [&str; 4] = ["bearer", "basic", "token", "digest"];
 
 /// What sort of text it is, which decides how readily a word after a name is taken for its value.
@@ -24,6 +26,7 @@ pub(super) enum Setting {
 
 pub(super) fn find(rules: &Rules, text: &str, setting: Setting) -> Vec<Span> {
     let mut spans = Vec::<Span>::new();
+    let last_digit = text.bytes().rposition(|byte| byte.is_ascii_digit());
     for sign in signs(text, 0) {
         if spans.last().is_some_and(|last| sign < last.range.end) {
             continue;
@@ -31,7 +34,10 @@ pub(super) fn find(rules: &Rules, text: &str, setting: Setting) -> Vec<Span> {
         let Some(model_sees) = name_before(rules, &text[..sign], setting) else { continue };
         let start = &text[..text.ceil_char_boundary(sign + JUDGED)];
         let is_prose = |(range, is_evident): (Range<usize>, bool)| {
-            !is_evident && !text[range].contains(|c: char| c.is_ascii_digit())
+            // One that runs on past what is read may hold a digit there.
+            let may_run_on = start[range.end..].trim_start_matches(TRAILING).is_empty();
+            let may_hold_digit = may_run_on && last_digit >= Some(start.len());
+            !is_evident && !may_hold_digit && !text[range].contains(|c: char| c.is_ascii_digit())
         };
         if setting == Setting::Content && value_after(start, sign).is_some_and(is_prose) {
             continue;
@@ -114,7 +120,7 @@ fn value_after(text: &str, sign: usize) -> Option<(Range<usize>, bool)> {
 
 fn word_length(text: &str) -> usize {
     let word = text.split(|c: char| c.is_whitespace() || "&\"'，。".contains(c)).next().unwrap_or_default();
-    word.trim_end_matches([',', ';', '.', ')', '}', '\\']).len()
+    word.trim_end_matches(TRAILING).len()
 }
 
 /// Up to the closing quote, which is escaped as often as the opening one was, or else to the end.

@@ -22,6 +22,14 @@ fn a_whole_name_marks_a_secret_in_any_spelling() {
     assert_eq!(masking("").value(&harmless), None);
 }
 
+#[test]
+fn a_long_value_is_masked_wherever_its_first_digit_is() {
+    let (letters, dots) = ("a".repeat(2000), ".".repeat(2000));
+    for value in [format!("{letters}1"), format!("a{dots}1"), format!("{{ hint: {letters}, pin: 1234 }}")] {
+        check("", json!(format!("password: {value} b")), json!(format!("password: {MARK} b")));
+    }
+}
+
 /// Work that grew with the square of these would take minutes, and 10 GB.
 #[test]
 fn text_that_repeats_itself_is_masked_in_one_reading() {
