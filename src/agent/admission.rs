@@ -26,7 +26,7 @@ impl Run {
         let offer = |Named { name, tool }: Named| OfferedTool {
             name,
             description: tool.spec().description.clone(),
-            parameters: tool.spec().parameters.clone().into(),
+            parameters: tool.parameters.clone(),
         };
         self.log.read(|state| {
             let tools = self.agent.tools_on(&state.head).into_iter().map(offer);

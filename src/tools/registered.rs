@@ -13,6 +13,8 @@ use super::{Question, RegistryError, Report, Tool, ToolContext, ToolError, ToolS
 pub(crate) struct Registered {
     /// Names it for good, whichever other tools there are: its name, after its source's if it has one.
     pub(crate) id: String,
+    /// The arguments' schema, which every request to a model shares.
+    pub(crate) parameters: Arc<Value>,
     tool: Box<dyn Tool>,
     arguments: Validator,
     output: Option<Validator>,
@@ -58,8 +60,8 @@ impl Registered {
             jsonschema::validator_for(schema).map_err(|error| RegistryError::Schema(id.clone(), error.to_string()))
         };
         let (arguments, output) = (compile(&spec.parameters)?, spec.output.as_ref().map(compile).transpose()?);
-        let cache = spec.cache_for.map(Cache::new);
-        Ok(Self { id, tool, arguments, output, executions: Executions::default(), cache })
+        let (parameters, cache) = (Arc::new(spec.parameters.clone()), spec.cache_for.map(Cache::new));
+        Ok(Self { id, parameters, tool, arguments, output, executions: Executions::default(), cache })
     }
 
     pub(crate) fn spec(&self) -> &ToolSpec {
