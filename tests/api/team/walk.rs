@@ -179,8 +179,9 @@ async fn every_route_refuses_a_stranger_and_shows_another_user_nothing() {
     let served = untried.clone();
     for (who, route, body) in rows() {
         let name = route.split('?').next().unwrap();
-        // Some routes are only in a build with their feature, as the page's are with `bundle`.
         if !served.contains(name) {
+            // The page's routes are only in a build with `bundle`.
+            assert_eq!(cfg!(feature = "bundle").then_some(name), None, "this row has no route");
             continue;
         }
         untried.remove(name);
