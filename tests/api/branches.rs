@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Chat, Server, check, spec};
+use crate::harness::{Chat, Server, check, guarded, spec};
 
 /// Sends a command that starts a run, answers it, and gives the history that the model saw.
 async fn answered(server: &Server, chat: &mut Chat, command: Value, answer: &str) -> Vec<String> {
@@ -19,8 +19,7 @@ fn send(message: impl ToString) -> Value {
 }
 
 async fn state(server: &Server) -> Value {
-    let opening = server.post("/api/page/open", &json!({ "id": "a" })).send().await.unwrap();
-    opening.json::<Value>().await.unwrap()["state"].take()
+    serde_json::from_str::<Value>(&server.opening("a").await).unwrap()["state"].take()
 }
 
 #[tokio::test]
@@ -75,9 +74,7 @@ async fn regenerating_asks_before_an_unsafe_tool_runs_again() {
 
 #[tokio::test]
 async fn an_approval_waits_on_its_own_branch() {
-    let mut order = spec("order");
-    order.needs_approval = true;
-    let server = Server::start([order]).await;
+    let server = Server::start([guarded("order")]).await;
     let mut chat = server.ask("a", "Order it").await;
     server.step().await.call("order", json!({ "password": "hunter2222" })).end();
     chat.done().await;

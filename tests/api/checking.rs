@@ -3,7 +3,7 @@
 use glassbox::agent::{Agent, Verdict};
 use glassbox::store::Location;
 use parking_lot::Mutex;
-use sqlx::{ConnectOptions, Executor};
+use sqlx::Executor;
 
 use crate::harness::{Server, TestDatabase};
 
@@ -33,7 +33,7 @@ async fn a_file_of_another_version_or_kind_is_named() {
     let server = Server::on(TestDatabase::sqlite(), [], |agent| agent).await;
     server.agent().close().await;
     let (location, path) = (&server.database.location, server.database());
-    let mut file = sqlx::sqlite::SqliteConnectOptions::new().filename(&path).connect().await.unwrap();
+    let mut file = server.intruder().await;
     let later = "INSERT INTO _sqlx_migrations VALUES (999, 'later', 0, 1, x'', 0)";
     file.execute(later).await.unwrap();
     finds(location, Verdict::Fails, "Upgrade this one").await;

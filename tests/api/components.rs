@@ -4,7 +4,7 @@ use glassbox::model::UI_TOOL;
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
-use crate::harness::{Server, check, refusal, soon, spec};
+use crate::harness::{Server, check, guarded, refusal, soon, spec};
 
 fn form() -> Value {
     let fields = json!([{ "name": "guests", "label": "Guests", "type": "number", "required": true, "max": 8 }]);
@@ -101,9 +101,7 @@ async fn typing_closes_a_confirmation() {
 
 #[tokio::test]
 async fn an_approval_comes_as_a_confirmation() {
-    let mut order = spec("order");
-    order.needs_approval = true;
-    let server = Server::start([order]).await;
+    let server = Server::start([guarded("order")]).await;
     let reply = ask(&server);
     server.step().await.call("order", json!({ "part": "bolt" })).end();
     let reply = reply.await.unwrap();

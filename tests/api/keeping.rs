@@ -4,14 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Chat, Server, check, client, refusal, soon, spec};
-
-async fn talk(server: &Server, id: &str, message: &str, answer: &str) -> Chat {
-    let mut chat = server.ask(id, message).await;
-    server.step().await.say(answer).end();
-    chat.done().await;
-    chat
-}
+use crate::harness::{Server, check, client, guarded, refusal, soon, spec};
 
 async fn search(server: &Server, words: &str) -> Value {
     server.get("/api/search").query(&[("q", words)]).send().await.unwrap().json().await.unwrap()
@@ -45,7 +38,7 @@ fn import(server: &Server, file: impl Into<reqwest::Body>) -> reqwest::RequestBu
 #[tokio::test]
 async fn a_title_is_asked_for_after_the_answer_and_gives_way_to_the_next_one() {
     let server = Server::with([], |agent| agent.auto_titles(true)).await;
-    let mut chat = talk(&server, "a", "Hi", "Hello.").await;
+    let mut chat = server.talk("a", "Hi", "Hello.").await;
     let naming = server.step().await;
     assert!(naming.tools.is_empty() && naming.last().contains("Hello."));
     chat.send("About otters").await;
@@ -59,8 +52,8 @@ async fn a_title_is_asked_for_after_the_answer_and_gives_way_to_the_next_one() {
 #[tokio::test]
 async fn search_finds_english_and_chinese_as_people_type_them() {
     let server = Server::start([]).await;
-    talk(&server, "a", "One", "The café gives refunds within a week.").await;
-    talk(&server, "b", "Two", "七天内可以退货。").await;
+    server.talk("a", "One", "The café gives refunds within a week.").await;
+    server.talk("b", "Two", "七天内可以退货。").await;
     check(found(&server, "退货").await, json!([{ "id": "b", "excerpt": ["Two 七天内可以", "退货", "。"] }]));
     for (words, id) in [("货", "b"), ("可以退货", "b"), ("CAFE refund", "a"), ("ｗｅｅｋ", "a"), ("\"week* (", "a")]
     {
@@ -114,8 +107,8 @@ async fn a_deleted_conversation_is_erased_a_minute_after_its_last_deletion() {
         tokio::time::resume();
     }
     let server = Server::start([]).await;
-    let (undone, again) = (talk(&server, "undone", "A", "One.").await, talk(&server, "again", "B", "Two.").await);
-    let gone = talk(&server, "gone", "C", "Three.").await;
+    let (undone, again) = (server.talk("undone", "A", "One.").await, server.talk("again", "B", "Two.").await);
+    let gone = server.talk("gone", "C", "Three.").await;
     let is_stored = async |id: &str| export(&server, id, "json").await.contains("glassbox/1");
     let erased = async |id: &str| soon("the erasure", async { while is_stored(id).await {} }).await;
     for chat in [&undone, &again, &gone] {
@@ -138,10 +131,8 @@ async fn a_deleted_conversation_is_erased_a_minute_after_its_last_deletion() {
 
 #[tokio::test]
 async fn an_import_keeps_every_branch_and_runs_and_approves_nothing() {
-    let mut order = spec("order");
-    order.needs_approval = true;
-    let mut server = Server::start([order]).await;
-    let mut chat = talk(&server, "a", "First", "An answer.").await;
+    let mut server = Server::start([guarded("order")]).await;
+    let mut chat = server.talk("a", "First", "An answer.").await;
     chat.command(json!({ "type": "edit", "turn": chat.all("user_message", "seq")[0], "message": "Second" })).await;
     server.step().await.call("order", json!({ "password": "hunter2222" })).end();
     chat.done().await;
@@ -170,7 +161,7 @@ async fn an_import_keeps_every_branch_and_runs_and_approves_nothing() {
 #[tokio::test]
 async fn a_file_that_is_no_whole_export_is_refused_with_the_cause() {
     let server = Server::start([]).await;
-    talk(&server, "a", "First", "An answer.").await;
+    server.talk("a", "First", "An answer.").await;
     let file = export(&server, "a", "json").await;
     let malformed = r#""parts":[{"component":{"component":{"type":"text"},"state":"open","origin":"model"}},"#;
     for (file, cause) in [

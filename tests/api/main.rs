@@ -21,7 +21,6 @@ mod manual;
 mod masking;
 mod metrics;
 mod model;
-#[cfg(feature = "postgres")]
 mod nodes;
 mod nul_bytes;
 mod old_turns;

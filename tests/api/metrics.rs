@@ -5,7 +5,7 @@ use glassbox::protocol::Usage;
 use glassbox::tools::ToolError;
 use serde_json::json;
 
-use crate::harness::{Events, Server, client, soon, spec};
+use crate::harness::{Events, Server, soon, spec};
 
 async fn scrape(server: &Server) -> String {
     let response = server.get("/metrics").send().await.unwrap();
@@ -63,7 +63,7 @@ async fn runs_requests_tokens_and_calls_are_each_counted_once() {
 #[tokio::test]
 async fn a_stream_counts_until_its_reader_goes() {
     let server = Server::start([]).await;
-    let stream = Events::open(client().get(format!("{}/api/conversations/a/events", server.url))).await;
+    let stream = Events::open(server.get("/api/conversations/a/events")).await;
     has(&scrape(&server).await, &["open_streams 1"]);
     drop(stream);
     soon("the count to fall", async { while !scrape(&server).await.contains("\nglassbox_open_streams 0\n") {} }).await;

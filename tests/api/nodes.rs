@@ -99,16 +99,14 @@ async fn another_node_follows_branches_and_erasure() {
     second.chat("a").command(json!({ "type": "regenerate", "turn": 2 })).await;
     let step = first.step().await.say("Two.");
     chat.event(json!({ "content": "Two." })).await;
-    let page =
-        async || second.post("/api/page/open", &json!({ "id": "a" })).send().await.unwrap().text().await.unwrap();
-    let shown = page().await;
+    let shown = second.opening("a").await;
     assert!(shown.contains("Two.") && !shown.contains("One."), "{shown}");
 
     step.end();
     chat.done().await;
     second.chat("a").command(json!({ "type": "file", "change": { "deleted": true } })).await;
     second.chat("a").command(json!({ "type": "erase" })).await;
-    assert!(!page().await.contains("Two."));
+    assert!(!second.opening("a").await.contains("Two."));
 }
 
 #[tokio::test]
@@ -150,7 +148,7 @@ async fn a_node_that_has_lost_its_lease_writes_nothing_starts_nothing_and_joins_
     for event in &chat.seen {
         assert_eq!(open.next().await.as_ref(), Some(event));
     }
-    soon("the node to be well", async { while first.get("/healthz").send().await.unwrap().status() != 200 {} }).await;
+    first.until_health(200).await;
     first.ask("b", "Hi").await;
 }
 

@@ -2,9 +2,9 @@
 
 use glassbox::model::ModelError;
 use serde_json::json;
-use sqlx::{ConnectOptions, Executor};
+use sqlx::Executor;
 
-use crate::harness::{Server, TestDatabase, check, refusal, safe, soon, spec};
+use crate::harness::{Server, TestDatabase, check, refusal, safe, spec};
 
 #[tokio::test]
 async fn an_interrupted_answer_is_marked_and_asked_for_again_and_the_queue_follows() {
@@ -47,9 +47,8 @@ async fn only_a_safe_call_in_flight_runs_again() {
     let mut server = Server::start([safe("read"), spec("write")]).await;
     let mut chat = server.ask("a", "Go").await;
     server.step().await.call("read", r#"{"n":0}"#).call("read", r#"{"n":1}"#).call("write", r#"{"n":2}"#).end();
-    let mut running = vec![server.call().await, server.call().await, server.call().await];
-    running.sort_by_key(|call| call.arguments["n"].as_u64());
-    running.remove(0).give(json!("first"));
+    let [first, _second, _third] = server.calls().await;
+    first.give(json!("first"));
     chat.status(0, "success").await;
     server.restart().await;
 
@@ -102,16 +101,14 @@ async fn a_locked_database_refuses_commands_shows_nothing_unstored_and_recovers(
     let step = server.step().await.say("Stored.");
     chat.event(json!({ "type": "text_delta" })).await;
 
-    let options = sqlx::sqlite::SqliteConnectOptions::new().filename(server.database());
-    let mut intruder = options.connect().await.unwrap();
+    let mut intruder = server.intruder().await;
     intruder.execute("BEGIN IMMEDIATE").await.unwrap();
     let step = step.say(" Held.");
     let problem = server.chat("b").refused(json!({ "type": "send", "message": "Hi" })).await;
     check(problem, json!({ "status": 503, "detail": "…locked…" }));
-    soon("the health check to fail", async { while server.get("/healthz").send().await.unwrap().status() == 200 {} })
-        .await;
+    server.until_health(503).await;
     check(refusal(server.get("/healthz")).await, json!({ "detail": "…locked…" }));
-    let page = server.post("/api/page/open", &json!({ "id": "a" })).send().await.unwrap().text().await.unwrap();
+    let page = server.opening("a").await;
     assert!(page.contains("Stored.") && !page.contains("Held."), "{page}");
 
     intruder.execute("ROLLBACK").await.unwrap();
@@ -123,7 +120,7 @@ async fn a_locked_database_refuses_commands_shows_nothing_unstored_and_recovers(
 
 /// Holds the log where a crash just before a run's end would leave it, until the trigger `hold` is dropped.
 async fn hold_back_the_end(server: &Server) -> sqlx::SqliteConnection {
-    let mut intruder = sqlx::sqlite::SqliteConnectOptions::new().filename(server.database()).connect().await.unwrap();
+    let mut intruder = server.intruder().await;
     let hold = r#"CREATE TRIGGER hold BEFORE INSERT ON journal WHEN instr(CAST(new.entries AS TEXT), '"done"')
                   BEGIN SELECT RAISE(ABORT, 'held'); END"#;
     intruder.execute(hold).await.unwrap();
@@ -137,7 +134,7 @@ async fn a_stop_that_a_crash_cut_short_works_when_it_is_sent_again() {
     let _open = server.step().await;
     let (stop, mut intruder) = (json!({ "type": "stop", "requestId": "s" }), hold_back_the_end(&server).await);
     let _unanswered = tokio::spawn(chat.request(&stop).send());
-    soon("a commit to fail", async { while server.get("/healthz").send().await.unwrap().status() == 200 {} }).await;
+    server.until_health(503).await;
     server.restart().await;
     intruder.execute("DROP TRIGGER hold").await.unwrap();
 
@@ -162,8 +159,8 @@ async fn a_failure_is_stored_only_with_the_end_of_its_run() {
 
     let mut intruder = hold_back_the_end(&server).await;
     step.fail(ModelError::Lasting("Wrong key.".into()));
-    soon("a commit to fail", async { while server.get("/healthz").send().await.unwrap().status() == 200 {} }).await;
-    let page = server.post("/api/page/open", &json!({ "id": "a" })).send().await.unwrap().text().await.unwrap();
+    server.until_health(503).await;
+    let page = server.opening("a").await;
     assert!(page.contains("Next") && !page.contains("Wrong key."), "{page}");
 
     intruder.execute("DROP TRIGGER hold").await.unwrap();

@@ -5,25 +5,18 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::json;
-use sqlx::{ConnectOptions, Executor};
+use sqlx::Executor;
 
-use crate::harness::{Chat, Server, TestDatabase, check, spec};
+use crate::harness::{Server, TestDatabase, check, spec};
 
 const DAY: Duration = Duration::from_secs(86_400);
-
-async fn answered(server: &Server, id: &str) -> Chat {
-    let mut chat = server.ask(id, "Hi").await;
-    server.step().await.say("Hello.").end();
-    chat.done().await;
-    chat
-}
 
 #[tokio::test]
 async fn old_conversations_go_unless_they_are_pinned_or_at_work() {
     let mut slow = spec("slow");
     slow.background = true;
     let server = Server::start([slow]).await;
-    let (mut old, pinned) = (answered(&server, "old").await, answered(&server, "pinned").await);
+    let (mut old, pinned) = (server.talk("old", "Hi", "Hello.").await, server.talk("pinned", "Hi", "Hello.").await);
     pinned.command(json!({ "type": "file", "change": { "pinned": true } })).await;
     let mut waiting = server.ask("background", "Hi").await;
     server.step().await.call("slow", "{}").end();
@@ -43,9 +36,8 @@ async fn old_conversations_go_unless_they_are_pinned_or_at_work() {
 #[tokio::test]
 async fn age_counts_from_the_last_event_and_not_the_last_message() {
     let server = Server::on(TestDatabase::sqlite(), [], |agent| agent).await;
-    answered(&server, "a").await;
-    let mut file = sqlx::sqlite::SqliteConnectOptions::new().filename(server.database()).connect().await.unwrap();
-    file.execute("UPDATE conversations SET updated_at = 1").await.unwrap();
+    server.talk("a", "Hi", "Hello.").await;
+    server.intruder().await.execute("UPDATE conversations SET updated_at = 1").await.unwrap();
     assert_eq!(server.agent().delete_older_than(DAY).await.unwrap(), 0);
 }
 
@@ -54,7 +46,7 @@ async fn an_agent_with_a_retention_deletes_by_itself() {
     let retention = Rc::new(Cell::new(DAY));
     let age = retention.clone();
     let mut server = Server::with([], move |agent| agent.retention(age.get())).await;
-    let mut chat = answered(&server, "a").await;
+    let mut chat = server.talk("a", "Hi", "Hello.").await;
     retention.set(Duration::ZERO);
     server.restart().await;
     chat.event(json!({ "type": "filed", "change": { "deleted": true } })).await;

@@ -12,7 +12,9 @@ use glassbox::tools::ToolSpec;
 use reqwest::header::AUTHORIZATION;
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
+use sqlx::sqlite::SqliteConnectOptions;
+use sqlx::{ConnectOptions, SqliteConnection};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::script::{Call, Script};
@@ -70,7 +72,6 @@ impl Server {
     }
 
     /// A second server on the same database, with the same script.
-    #[cfg(feature = "postgres")]
     pub(crate) async fn another_node(&self) -> Self {
         let (script, builder) = (self.script.clone(), self.builder.clone());
         let mut server = Self { script, builder, ..Self::stopped(self.database.clone()) };
@@ -124,6 +125,11 @@ impl Server {
         self.database.folder.path().join("glassbox.db")
     }
 
+    /// Another program's connection to that file.
+    pub(crate) async fn intruder(&self) -> SqliteConnection {
+        SqliteConnectOptions::new().filename(self.database()).connect().await.unwrap()
+    }
+
     /// The conversation with this id, with none of its events read yet.
     pub(crate) fn chat(&self, id: &str) -> Chat {
         Chat::new(format!("{}/api/conversations/{id}", self.url))
@@ -134,6 +140,25 @@ impl Server {
         let chat = self.chat(id);
         chat.send(message).await;
         chat
+    }
+
+    /// The same, once the model has answered it.
+    pub(crate) async fn talk(&self, id: &str, message: &str, answer: &str) -> Chat {
+        let mut chat = self.ask(id, message).await;
+        self.step().await.say(answer).end();
+        chat.done().await;
+        chat
+    }
+
+    /// The JSON that the page opens a conversation with.
+    pub(crate) async fn opening(&self, id: &str) -> String {
+        self.post("/api/page/open", &json!({ "id": id })).send().await.unwrap().text().await.unwrap()
+    }
+
+    /// Waits until `/healthz` gives this status.
+    pub(crate) async fn until_health(&self, status: u16) {
+        let changed = async { while self.get("/healthz").send().await.unwrap().status() != status {} };
+        soon(&format!("/healthz to give {status}"), changed).await;
     }
 
     /// The next request to the model.

@@ -1,6 +1,5 @@
 //! Several users on one server.
 
-#[cfg(feature = "postgres")]
 mod nodes;
 mod owners;
 mod sign_in;

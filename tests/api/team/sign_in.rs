@@ -215,9 +215,7 @@ async fn the_settings_turn_sign_in_on_and_a_server_without_it_stays_on_loopback(
         ("public_url = 'https://ada@chat.example'", "…such as…"),
         ("sign_in.trusted_proxies = ['proxy.example']", "…a range…"),
         ("sign_in.session_days = 1", "…needs `public_url`…"),
-        #[cfg(feature = "oidc")]
         ("sign_in.oidc = { issuer = 'https://id.example', client_id = 'a', allow = [] }", "…who may sign in…"),
-        #[cfg(feature = "oidc")]
         ("sign_in.oidc = { issuer = 'http://id.example', client_id = 'a', allow = ['@a.example'] }", "…https…"),
     ] {
         check(access(settings).unwrap_err(), json!(mend));
