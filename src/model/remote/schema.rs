@@ -19,7 +19,7 @@ pub(crate) fn parameters(schema: &Value) -> Value {
             let known = properties.entry(name).or_insert_with(|| property.clone());
             let is_new = known != property;
             match known.get_mut("anyOf").and_then(Value::as_array_mut) {
-                Some(choices) if !choices.contains(property) => choices.push(property.clone()),
+                Some(choices) if is_new && !choices.contains(property) => choices.push(property.clone()),
                 None if is_new => *known = json!({ "anyOf": [known.take(), property] }),
                 _ => {}
             }

@@ -90,6 +90,13 @@ fn a_choice_at_the_root_of_a_schema_becomes_one_object() {
     assert_eq!(schema::parameters(&json!(true)), json!({ "type": "object", "properties": {} }));
 }
 
+#[test]
+fn a_property_that_is_a_choice_itself_is_kept_as_it_is() {
+    let properties = json!({ "note": { "anyOf": [{ "type": "string" }, { "type": "null" }] } });
+    let cut = schema::parameters(&json!({ "oneOf": [{ "properties": properties }, { "properties": properties }] }));
+    assert_eq!(cut["properties"], properties);
+}
+
 /// A server that answers `said` to any request that holds `refused`, and the requests that it took.
 async fn refusing(
     provider: &'static str,
