@@ -48,7 +48,7 @@ fn reshape(object: &mut Value) {
                 items.iter_mut().for_each(reshape);
                 *value = items.into();
             }
-            "delta" | "function" | "function_call" if !value.is_object() => *value = Value::Null,
+            "delta" | "message" | "function" | "function_call" if !value.is_object() => *value = Value::Null,
             "delta" | "message" => reshape(value),
             _ => {}
         }

@@ -38,6 +38,7 @@ pub(super) fn cases() -> Vec<Case> {
         ("Groq's usage", hi.clone() + &event(json!({ "choices": [], "x_groq": { "usage": { "prompt_tokens": 3 } } })) + &done, "Hi #3/0/0"),
         ("not streamed", unstreamed.to_string(), "Hi clock{}"),
         ("not streamed, indented", format!("{unstreamed:#}\n"), "Hi clock{}"),
+        ("an empty message as a list", event(json!({ "choices": [{ "delta": { "content": "Hi" }, "message": [] }] })) + &stop, "Hi"),
         ("deltas repeated as a message", hi.clone() + &event(json!({ "choices": [{ "message": { "content": "Hi" }, "finish_reason": "stop" }] })), "Hi"),
     ]
 }
