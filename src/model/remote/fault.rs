@@ -35,6 +35,10 @@ impl Fault {
         let address = endpoint.address_setting();
         match self {
             Self::Reported(report) => report.explain(endpoint),
+            Self::Network(NetworkError::Unreachable(cause)) if cause.contains("peer certificate") => passing(format!(
+                "Could not reach the model at {server}: {cause}. Check its certificate, and that this computer trusts \
+                 the issuer."
+            )),
             Self::Network(NetworkError::Unreachable(cause)) => passing(format!(
                 "Could not reach the model at {server}: {cause}. Check that it is running, and check {address}."
             )),
