@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { printedAddress } from '../support/address';
 import { test as base, button, expect, idle, open, send } from '../support/fixtures';
 
 const test = base.extend<{ route: string }>({
@@ -11,10 +12,7 @@ const test = base.extend<{ route: string }>({
     const script = join(import.meta.dirname, '../../scripts/ag-ui-agents');
     const server = spawn(script, ['0'], { stdio: ['ignore', 'pipe', 'inherit'] });
     process.once('exit', () => server.kill());
-    const [printed] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
-    const address = /http:\S+/.exec(String(printed));
-    if (!address) throw new Error(`The agents did not start: ${printed}`);
-    await use(`[model]\nprovider = "ag-ui"\nbase_url = "${address[0]}${route}"`);
+    await use(`[model]\nprovider = "ag-ui"\nbase_url = "${await printedAddress(server)}${route}"`);
     if (server.kill()) await once(server, 'exit');
   },
 });

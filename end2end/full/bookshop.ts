@@ -6,6 +6,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
+import { printedAddress } from '../support/address';
 import { test as base } from '../support/fixtures';
 
 const target: string = join(import.meta.dirname, '../../examples/embedded/target');
@@ -32,10 +33,7 @@ class Bookshop {
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     this.child = child;
-    const [printed] = await Promise.race([once(child.stdout, 'data'), once(child, 'exit')]);
-    const address = /http:\S+/.exec(String(printed));
-    if (!address) throw new Error(`the bookshop did not start: ${printed}`);
-    this.url = address[0];
+    this.url = await printedAddress(child);
   }
 
   async stop(): Promise<void> {

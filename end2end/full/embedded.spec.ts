@@ -1,11 +1,10 @@
-import AxeBuilder from '@axe-core/playwright';
 import type { Page } from '@playwright/test';
+import { audit } from '../support/audit';
 import { button, composer, expect, idle, send } from '../support/fixtures';
 import { test, visit } from './bookshop';
 
 test.describe.configure({ timeout: 30_000 });
 
-const WCAG = ['wcag2a', 'wcag2aa', 'wcag21aa', 'wcag22aa'];
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 
 /** The requests that failed, or that went to neither the shop's own files nor the agent's path. */
@@ -59,7 +58,7 @@ test("the model asks with the shop's component, and calls its browser tool", asy
   await send(page, 'I finished Emma.');
   (await services.model()).call('show_stars', { book: 'Emma' }).end();
   await expect(page.locator('.stars')).toContainText('How was Emma?');
-  expect((await new AxeBuilder({ page }).withTags(WCAG).analyze()).violations).toEqual([]);
+  await audit(page, "the shop's component");
   await visit(page, '/help');
   await button(page, '4 of 5').click();
 

@@ -3,20 +3,12 @@
 import { type ChildProcess, execFileSync, execSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
+import { freePort } from './address';
 import { Glassbox } from './glassbox';
+import { certify, WITH_PROGRAM } from './programs';
 
 const root: string = join(import.meta.dirname, '../..');
-const WITH_PROGRAM: string = join(root, 'scripts/with-program');
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
-}
 
 export class Cluster {
   readonly nodes: Glassbox[] = [new Glassbox(), new Glassbox()];
@@ -63,9 +55,7 @@ export class Cluster {
 
   private async startProxy(port: number): Promise<void> {
     const { folder } = this.nodes[0];
-    const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1';
-    const files = ['-keyout', 'privkey.pem', '-out', 'fullchain.pem'];
-    execFileSync(WITH_PROGRAM, ['openssl', 'openssl', ...request.split(' '), ...files], { cwd: folder, stdio: 'pipe' });
+    certify(folder);
     const site = readFileSync(join(root, 'deploy/nginx.conf'), 'utf8')
       .replace('server 127.0.0.1:3000;', this.nodes.map((node) => `server ${new URL(node.url).host};`).join('\n'))
       .replace('listen 80', `listen 127.0.0.1:${await freePort()}`)

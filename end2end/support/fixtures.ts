@@ -19,11 +19,7 @@ export const test = base.extend<Fixtures>({
   model: ['[model]\nprovider = "openai-compatible"\nbase_url = "SERVICES/v1"\nname = "scripted"', { option: true }],
   settings: ['', { option: true }],
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-  services: async ({}, use) => {
-    const services = await Services.start();
-    await use(services);
-    services.stop();
-  },
+  services: ({}, use) => Services.during(use),
   glassbox: async ({ services, model, settings }, use) => {
     const glassbox = new Glassbox();
     const weather = '[weather]\ngeocoding_url = "SERVICES/geocode"\nforecast_url = "SERVICES/forecast"';
@@ -43,6 +39,16 @@ export const test = base.extend<Fixtures>({
   },
 });
 
+/** The settings of a tool that posts its one argument to the stand-ins, at its own name. */
+export function postTool(name: string, description: string, argument: string, type = 'string'): string {
+  return `[[http_tools]]
+name = "${name}"
+description = "${description}"
+method = "POST"
+url = "SERVICES/${name}"
+parameters = { type = "object", properties = { ${argument} = { type = "${type}" } } }`;
+}
+
 /** Goes to an address, or reloads, and waits until the page is live. */
 export async function open(page: Page, path?: string): Promise<void> {
   await (path ? page.goto(path) : page.reload());
@@ -51,6 +57,10 @@ export async function open(page: Page, path?: string): Promise<void> {
 
 export function composer(page: Page): Locator {
   return page.locator('textarea[name=message]');
+}
+
+export function markdown(page: Page): Locator {
+  return page.locator('.gb-answer .gb-markdown');
 }
 
 export async function send(page: Page, message: string): Promise<void> {

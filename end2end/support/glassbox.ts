@@ -5,6 +5,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { printedAddress } from './address';
 
 export const binary: string = resolve(process.env.GLASSBOX ?? join(import.meta.dirname, '../../target/debug/glassbox'));
 
@@ -40,10 +41,7 @@ export class Glassbox {
     child.stdout.on('data', (text: Buffer) => {
       this.printed += text;
     });
-    const [printed] = await Promise.race([once(child.stdout, 'data'), once(child, 'exit')]);
-    const address = /http:\S+/.exec(String(printed));
-    if (!address) throw new Error(`glassbox did not start: ${printed} ${this.log}`);
-    this.url = address[0];
+    this.url = await printedAddress(child, () => this.log);
   }
 
   signal(signal: NodeJS.Signals): void {

@@ -1,10 +1,10 @@
 // A real OpenID provider on loopback. Its sign-in page takes any address, and believes it unless it says "unverified".
 
-import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import Provider from 'oidc-provider';
+import { listen } from './address';
 
 export const clientSecret = 'a secret for tests';
 
@@ -16,7 +16,7 @@ export class Identity {
   /** With `inToken`, the address is in the ID token. Otherwise only UserInfo has it, as the standard says. */
   static async start(callback: string, inToken: boolean): Promise<Identity> {
     const identity = new Identity();
-    await once(identity.server.listen(0, '127.0.0.1'), 'listening');
+    await listen(identity.server);
     const provider = new Provider(identity.issuer, {
       clients: [{ client_id: 'glassbox', client_secret: clientSecret, redirect_uris: [callback] }],
       claims: { email: ['email', 'email_verified'] },

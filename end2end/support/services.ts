@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { listen } from './address';
 
 export interface Message {
   role: string;
@@ -85,8 +86,15 @@ export class Services {
 
   static async start(): Promise<Services> {
     const services = new Services();
-    await once(services.server.listen(0, '127.0.0.1'), 'listening');
+    await listen(services.server);
     return services;
+  }
+
+  /** Runs a set of them for as long as `use` takes. */
+  static async during(use: (services: Services) => Promise<void>): Promise<void> {
+    const services = await Services.start();
+    await use(services);
+    services.stop();
   }
 
   get url(): string {

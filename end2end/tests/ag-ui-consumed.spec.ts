@@ -68,9 +68,9 @@ async function begin(page: Page, services: Services): Promise<Run> {
   return Run.next(services);
 }
 
-async function askToPay(page: Page, services: Services, responseSchema: object | undefined = approval): Promise<Run> {
+async function askToPay(page: Page, services: Services): Promise<Run> {
   const run = (await begin(page, services)).call('c1', 'pay', { amount: 5 });
-  run.ask({ id: 'i1', reason: 'tool_call', toolCallId: 'c1', responseSchema });
+  run.ask({ id: 'i1', reason: 'tool_call', toolCallId: 'c1', responseSchema: approval });
   await expect(page.locator('.gb-call')).toHaveAttribute('data-status', 'awaiting_approval');
   return run;
 }

@@ -1,21 +1,15 @@
 // The official AG-UI client drives Glassbox.
 
-import { join } from 'node:path';
 import type { Message } from '@ag-ui/core';
 import { type Client, test } from '../support/client';
-import { expect, open } from '../support/fixtures';
+import { expect, open, postTool } from '../support/fixtures';
+import { mcpServer } from '../support/programs';
 import type { Services } from '../support/services';
 
-const pay = `[[http_tools]]
-name = "pay"
-description = "Pays a bill."
-method = "POST"
-url = "SERVICES/pay"
-parameters = { type = "object", properties = { amount = { type = "number" } } }`;
 const success = { type: 'success' };
 const paint = { name: 'paint', description: 'Paints the page.', parameters: { type: 'object' } };
 
-test.use({ settings: pay });
+test.use({ settings: postTool('pay', 'Pays a bill.', 'amount', 'number') });
 
 /** Ends the run with a line of text, and gives all that the model was told. */
 async function conclude(services: Services, run: Promise<unknown>, text = 'Done.'): Promise<string> {
@@ -267,7 +261,7 @@ test.describe('with no model', () => {
 });
 
 test.describe('with an MCP server', () => {
-  const server = join(import.meta.dirname, '../node_modules/@modelcontextprotocol/server-everything/dist/index.js');
+  const server = mcpServer('everything');
   test.use({
     settings: `[mcp.everything]\ncommand = "node"\nargs = ${JSON.stringify([server, 'stdio'])}\napproval = "never"`,
   });

@@ -4,9 +4,8 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { command } from '../support/command';
 import { expect, test } from '../support/fixtures';
+import { mcpServer } from '../support/programs';
 import { Services } from '../support/services';
-
-const EVERYTHING = join(import.meta.dirname, '../node_modules/@modelcontextprotocol/server-everything/dist/index.js');
 
 function settings(services: string, program: string): string {
   return `
@@ -15,7 +14,7 @@ function settings(services: string, program: string): string {
     model = { base_url = "${services}/v1", name = "scripted" }
     weather = { geocoding_url = "${services}/geocode", forecast_url = "${services}/forecast" }
     knowledge = { folder = "notes" }
-    mcp.everything = { command = ${JSON.stringify(program)}, args = [${JSON.stringify(EVERYTHING)}, "stdio"] }
+    mcp.everything = { command = ${JSON.stringify(program)}, args = [${JSON.stringify(mcpServer('everything'))}, "stdio"] }
     [[http_tools]]
     name = "launch"
     description = "Launches."

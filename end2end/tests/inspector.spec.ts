@@ -1,5 +1,5 @@
 import type { Locator, Page } from '@playwright/test';
-import { button, expect, idle, open, send, test } from '../support/fixtures';
+import { button, expect, idle, open, postTool, send, test } from '../support/fixtures';
 import type { Exchange, Services } from '../support/services';
 
 test.use({
@@ -20,12 +20,7 @@ method = "GET"
 cache_seconds = 60
 parameters = { type = "object", properties = { key = { type = "string" } } }
 
-[[http_tools]]
-name = "publish"
-description = "Publishes a text."
-url = "SERVICES/publish"
-method = "POST"
-parameters = { type = "object", properties = { text = { type = "string" } } }`,
+${postTool('publish', 'Publishes a text.', 'text')}`,
 });
 
 function counted(step: Exchange, sent: number, written: number): Exchange {

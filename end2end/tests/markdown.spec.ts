@@ -1,7 +1,4 @@
-import type { Page } from '@playwright/test';
-import { button, expect, idle, open, send, test } from '../support/fixtures';
-
-const markdown = (page: Page) => page.locator('.gb-answer .gb-markdown');
+import { button, expect, idle, markdown, open, send, test } from '../support/fixtures';
 
 const numbered = (count: number, line: (n: number) => string): string =>
   Array.from({ length: count }, (_, n) => `${line(n)}\n`).join('');

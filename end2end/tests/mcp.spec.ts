@@ -4,11 +4,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
 import { button, expect, idle, open, send, test } from '../support/fixtures';
+import { mcpServer } from '../support/programs';
 import type { Services } from '../support/services';
-
-function script(server: string): string {
-  return join(import.meta.dirname, `../node_modules/@modelcontextprotocol/server-${server}/dist/index.js`);
-}
 
 function table(name: string, command: string, args: string[], more = ''): string {
   return `[mcp.${name}]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}\n${more}\n`;
@@ -38,7 +35,7 @@ async function told(page: Page, services: Services): Promise<string> {
 }
 
 test.describe('server-everything', () => {
-  const recorded = ['-c', 'tee heard | "$0" "$1" stdio', process.execPath, script('everything')];
+  const recorded = ['-c', 'tee heard | "$0" "$1" stdio', process.execPath, mcpServer('everything')];
   test.use({ settings: table('everything', 'sh', recorded, 'approval = "never"\ntimeout_seconds = 4') });
 
   test('progress moves the bar, and keeps a call alive past its timeout', async ({ page, services }) => {
@@ -105,7 +102,7 @@ test.describe('server-everything', () => {
 });
 
 test.describe('server-filesystem', () => {
-  test.use({ settings: table('files', process.execPath, [script('filesystem'), '.'], 'trusted = true') });
+  test.use({ settings: table('files', process.execPath, [mcpServer('filesystem'), '.'], 'trusted = true') });
 
   test('a write waits for approval, and a read does not', async ({ page, services, glassbox }) => {
     const path = join(glassbox.folder, 'note.txt');
@@ -146,7 +143,7 @@ test.describe('beside a dead server and a silent one', () => {
   const dead = table('dead', 'sh', ['-c', 'echo "No licence found" >&2; exit 3']);
   const stubborn = 'process.on("SIGTERM", () => {}); fetch("SERVICES/alive")';
   const silent = table('silent', 'sh', ['-c', '"$0" -e "$1" & wait', process.execPath, stubborn]);
-  test.use({ settings: dead + silent + table('files', process.execPath, [script('filesystem'), '.']) });
+  test.use({ settings: dead + silent + table('files', process.execPath, [mcpServer('filesystem'), '.']) });
 
   test('the Tools page shows the last error, and the tools of the others', async ({ page }) => {
     await listed(page, 'No licence found');

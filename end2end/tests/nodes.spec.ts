@@ -6,11 +6,7 @@ import { Services } from '../support/services';
 
 const test = base.extend<{ services: Services; cluster: Cluster }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-  services: async ({}, use) => {
-    const services = await Services.start();
-    await use(services);
-    services.stop();
-  },
+  services: ({}, use) => Services.during(use),
   cluster: async ({ services, page }, use) => {
     const cluster = new Cluster();
     try {

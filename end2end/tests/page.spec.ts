@@ -1,4 +1,4 @@
-import { button, composer, expect, idle, open, send, test } from '../support/fixtures';
+import { button, composer, expect, idle, open, postTool, send, test } from '../support/fixtures';
 
 test('Enter that ends an IME composition does not send', async ({ page, services }) => {
   await open(page, '/');
@@ -89,12 +89,7 @@ test('an address that leads nowhere says so, and leads back', async ({ page }) =
 test.describe('without JavaScript', () => {
   test.use({
     javaScriptEnabled: false,
-    settings: `[[http_tools]]
-name = "publish"
-description = "Publishes a text."
-url = "SERVICES/publish"
-method = "POST"
-parameters = { type = "object", properties = { text = { type = "string" } } }`,
+    settings: postTool('publish', 'Publishes a text.', 'text'),
   });
 
   test('a message can be sent and its answer read', async ({ page, services }) => {

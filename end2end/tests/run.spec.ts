@@ -1,4 +1,4 @@
-import { button, expect, idle, open, send, test } from '../support/fixtures';
+import { button, expect, idle, open, postTool, send, test } from '../support/fixtures';
 
 test('shows thought, call, progress, result and answer in order, through reloads', async ({ page, services }) => {
   await open(page, '/');
@@ -97,14 +97,7 @@ test.describe('with a step limit', () => {
 });
 
 test.describe('with a tool that needs approval', () => {
-  test.use({
-    settings: `[[http_tools]]
-name = "order"
-description = "Orders a part."
-method = "POST"
-url = "SERVICES/order"
-parameters = { type = "object", properties = { part = { type = "string" } } }`,
-  });
+  test.use({ settings: postTool('order', 'Orders a part.', 'part') });
 
   test('waits across a crash, runs once, and builds a large result only when opened', async ({
     page,

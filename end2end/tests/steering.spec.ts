@@ -1,14 +1,6 @@
-import { button, expect, idle, open, send, test } from '../support/fixtures';
+import { button, expect, idle, open, postTool, send, test } from '../support/fixtures';
 
-test.use({
-  settings: `[[http_tools]]
-name = "report"
-description = "Builds a report."
-method = "POST"
-url = "SERVICES/report"
-approval = "never"
-parameters = { type = "object", properties = { topic = { type = "string" } } }`,
-});
+test.use({ settings: `${postTool('report', 'Builds a report.', 'topic')}\napproval = "never"` });
 
 test('one failed call is retried, and the model goes on from its new result', async ({ page, services }) => {
   await open(page, '/');

@@ -1,7 +1,4 @@
-import type { Page } from '@playwright/test';
-import { expect, idle, open, send, test } from '../support/fixtures';
-
-const markdown = (page: Page) => page.locator('.gb-answer .gb-markdown');
+import { expect, idle, markdown, open, send, test } from '../support/fixtures';
 
 test('formulas become MathML as they finish, and are in the page without JavaScript', async ({
   page,
