@@ -7,6 +7,7 @@ import { size } from './size.ts';
 import { soak } from './soak.ts';
 import { stored } from './stored.ts';
 import { wide } from './wide.ts';
+import { widePage } from './wide-page.ts';
 
 const BENCHMARKS: Record<string, (...options: string[]) => Promise<void>> = {
   browser,
@@ -16,6 +17,7 @@ const BENCHMARKS: Record<string, (...options: string[]) => Promise<void>> = {
   stored,
   size,
   wide,
+  'wide-page': widePage,
   soak,
 };
 
