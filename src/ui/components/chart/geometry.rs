@@ -2,6 +2,9 @@
 
 use std::f64::consts::TAU;
 
+/// The time that a browser takes to fill a path grows faster than its edges do.
+const BARS_IN_A_PATH: usize = 50;
+
 /// A value axis with round ticks.
 pub(super) struct Axis {
     /// The lowest and highest tick, in steps.
@@ -50,15 +53,16 @@ pub(super) fn x(index: usize, count: usize) -> f64 {
     100.0 * (index as f64 + 0.5) / count as f64
 }
 
-/// One path for all the bars of a series, which is number `place` of `of` side by side.
-pub(super) fn bars(values: &[Option<f64>], axis: &Axis, place: usize, of: usize) -> String {
+/// The paths for the bars of a series, which is number `place` of `of` side by side.
+pub(super) fn bars(values: &[Option<f64>], axis: &Axis, place: usize, of: usize) -> Vec<String> {
     let group = (70.0 / values.len() as f64).min(9.0 * of as f64);
     let (slot, zero) = (group / of as f64, axis.y(0.0));
     let bar = |(index, value): (usize, &Option<f64>)| {
         let left = x(index, values.len()) - group / 2.0 + slot * (place as f64 + 0.04);
         Some(format!("M{left:.3} {zero:.2}V{:.2}h{:.3}V{zero:.2}z", axis.y((*value)?), slot * 0.92))
     };
-    values.iter().enumerate().filter_map(bar).collect()
+    let bars: Vec<String> = values.iter().enumerate().filter_map(bar).collect();
+    bars.chunks(BARS_IN_A_PATH).map(|bars| bars.concat()).collect()
 }
 
 /// The path of a line that breaks at gaps, and the path of its dots. Among many points, only lone ones get a dot.

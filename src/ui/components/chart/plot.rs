@@ -22,7 +22,8 @@ pub(super) fn plot(chart: &Chart) -> AnyView {
     let ticks: Vec<_> = ticks.into_iter().map(|(_, label)| view! { <span>{label}</span> }).collect();
     let marks = |(place, series): (usize, &Series)| {
         if is_bar {
-            layer(Some(place), vec![("gb-ui-bars", bars(&series.values, &axis, place, chart.series.len()))])
+            let paths = bars(&series.values, &axis, place, chart.series.len());
+            layer(Some(place), paths.into_iter().map(|path| ("gb-ui-bars", path)).collect())
         } else {
             let (line, dots) = line(&series.values, &axis);
             layer(Some(place), vec![("gb-ui-line", line), ("gb-ui-dots", dots)])
