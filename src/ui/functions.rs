@@ -14,6 +14,8 @@ use crate::protocol::{Accepted, Command, ConversationId, Hit, ModelListing, Prob
 
 /// How many conversations the list shows at first, and adds each time.
 pub(super) const LIST_PAGE: u32 = 40;
+/// The most that one request lists.
+pub(super) const MOST_LISTED: u32 = 25 * LIST_PAGE;
 
 /// All that a chat needs to start.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -71,9 +73,9 @@ pub(super) async fn page(id: ConversationId, turn: Seq, ahead: usize) -> Result<
 }
 
 #[server(prefix = "/api/page", endpoint = "list", protocol = Routed)]
-pub(super) async fn list(archived: bool, last: Option<Listing>) -> Result<Vec<Listing>, Problem> {
+pub(super) async fn list(archived: bool, last: Option<Listing>, count: Option<u32>) -> Result<Vec<Listing>, Problem> {
     let door = server::door()?;
-    door.agent.listings(&door.owner, archived, last.as_ref(), LIST_PAGE).await
+    door.agent.listings(&door.owner, archived, last.as_ref(), count.unwrap_or(LIST_PAGE).min(MOST_LISTED)).await
 }
 
 #[server(prefix = "/api/page", endpoint = "search", protocol = Routed)]

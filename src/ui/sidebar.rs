@@ -8,7 +8,7 @@ use leptos::task::spawn_local;
 use super::Page;
 use super::base::under_base;
 use super::erase::{Erase, list};
-use super::functions::{self, LIST_PAGE};
+use super::functions::{self, LIST_PAGE, MOST_LISTED};
 use super::icon::{Icon, icon_button};
 use super::keeping::Shelf;
 use super::locale::t;
@@ -55,7 +55,7 @@ pub(super) fn Sidebar(shelf: Shelf, palette: NodeRef<Dialog>) -> impl IntoView {
             </button>
             {link(Page::Tools, icondata_lu::LuWrench, "Tools")}
             {is_administrator().then(|| link(Page::Models, icondata_lu::LuCpu, "Models"))}
-            {preloaded(functions::list(false, None), || ().erase(), listings)}
+            {preloaded(functions::list(false, None, None), || ().erase(), listings)}
             <div class="gb-sidebar-foot">
                 <button class="gb-nav-link" aria-pressed=move || shelf.archive.get().to_string() on:click=move |_| shelf.archive.update(|shown| *shown = !*shown)>
                     <Icon icon=icondata_lu::LuArchive />
@@ -82,11 +82,13 @@ fn Listings(first: Vec<Listing>, shelf: Shelf, open: Callback<(MouseEvent, Strin
         *asked.write_value() += 1;
         let (number, archive) = (asked.get_value(), shelf.archive.get_untracked());
         let pages = listings.read_untracked().len().div_ceil(LIST_PAGE as usize).max(1) + more;
+        let wanted = pages * LIST_PAGE as usize;
         spawn_local(async move {
             let (mut all, mut is_full) = (Vec::<Listing>::new(), true);
-            while is_full && all.len() < pages * LIST_PAGE as usize {
-                let Ok(page) = functions::list(archive, all.last().cloned()).await else { return };
-                is_full = page.len() == LIST_PAGE as usize;
+            while is_full && all.len() < wanted {
+                let count = MOST_LISTED.min((wanted - all.len()) as u32);
+                let Ok(page) = functions::list(archive, all.last().cloned(), Some(count)).await else { return };
+                is_full = page.len() == count as usize;
                 all.extend(page);
             }
             if asked.get_value() == number {
