@@ -17,7 +17,7 @@ use crate::ui::browser::find;
 const COLOURED: &str = "data-coloured";
 /// A fast answer scrolls its code out of view sooner than this, and so never pays for colours that nobody reads.
 const GLANCE: Duration = Duration::from_millis(1500);
-/// What comes into view within this time shares a request.
+/// While the page follows an answer, what comes into view within this time shares a request.
 const GATHER: Duration = Duration::from_millis(50);
 const RETRY: Duration = Duration::from_secs(5);
 /// Keeps a request under the server's limit.
@@ -112,10 +112,12 @@ fn gather_formulas(formula: &Element) -> Option<()> {
     let send = move || {
         GATHERING.with_borrow_mut(|texts| texts.retain(|other| *other != text));
         for formulas in find(&text, ".gb-math:empty").chunks(MAX_FORMULAS) {
+            // Or each that came into view before the answer would ask for them all again.
+            formulas.iter().for_each(unwatch);
             ask(formulas.to_vec());
         }
     };
-    set_timeout(send, GATHER);
+    set_timeout(send, if RESTING.get() { GATHER } else { Duration::ZERO });
     Some(())
 }
 
