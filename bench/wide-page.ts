@@ -1,4 +1,5 @@
 // Each feature of the page, from the person's action until its result is painted, at a usual size and at ten times that.
+// Rastering is on other threads, and isn't counted.
 
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,6 +11,7 @@ import { Model, prompt } from './model.ts';
 import { launch } from './page.ts';
 import { Glassbox } from './servers.ts';
 
+/** The first go also fetches the page's modules, and so is seldom the median. */
 const GOES = 3;
 const BOX = 'textarea[name=message]';
 const below = dice(Number(process.env.SEED ?? 13));
