@@ -23,3 +23,10 @@ export function print(title: string, rows: Record<string, Row>): void {
   console.log(`\n${title}`);
   console.table(Object.fromEntries(Object.entries(rows).map(([name, row]) => [name, rounded(row)])));
 }
+
+/** Prints times at the usual sizes beside those at ten times that. */
+export async function atBothSizes(measure: (scale: number) => Promise<Row>): Promise<void> {
+  const [usual, large] = [await measure(1), await measure(10)];
+  const row = (name: string): [string, Row] => [name, { 'usual ms': usual[name], 'ten times ms': large[name] }];
+  print('Sizes are the usual ones', Object.fromEntries(Object.keys(usual).map(row)));
+}

@@ -52,6 +52,13 @@ function deltas(
   return pieces.map((piece, at) => call(0, { ...(at ? {} : { name: tool }), arguments: piece }));
 }
 
+/** `rows_N` gives N records, each with a secret. */
+function toolResult(path: string): object {
+  const row = () => ({ note: zipf(anyWord, 8), password: `secret-${anyWord(1e6)}` });
+  if (path.startsWith('/rows_')) return times(Number(path.slice(6)), row);
+  return path === '/read' ? { text: zipf(anyWord, 60) } : {};
+}
+
 function frame(delta: object, finish_reason: string | null = null): string {
   const chunk = { id: '1', object: 'chat.completion.chunk', created: 1, model: 'scripted' };
   return `data: ${JSON.stringify({ ...chunk, choices: [{ index: 0, delta, finish_reason }] })}\n\n`;
@@ -72,7 +79,7 @@ export class Model extends EventEmitter<{ token: [number, number]; answered: [] 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const body = (request.method === 'POST' && (await json(request))) as Request;
     if (request.url !== '/v1/chat/completions') {
-      const result = JSON.stringify(request.url === '/read' ? { text: zipf(anyWord, 60) } : {});
+      const result = JSON.stringify(toolResult(request.url ?? ''));
       response.writeHead(request.url === '/broken' ? 500 : 200, { 'content-type': 'application/json' }).end(result);
       return;
     }

@@ -7,6 +7,7 @@ import { size } from './size.ts';
 import { soak } from './soak.ts';
 import { stored } from './stored.ts';
 import { wide } from './wide.ts';
+import { wideAgent } from './wide-agent.ts';
 import { widePage } from './wide-page.ts';
 
 const BENCHMARKS: Record<string, (...options: string[]) => Promise<void>> = {
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, (...options: string[]) => Promise<void>> = {
   stored,
   size,
   wide,
+  'wide-agent': wideAgent,
   'wide-page': widePage,
   soak,
 };

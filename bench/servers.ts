@@ -115,7 +115,7 @@ export class Glassbox extends Server {
   readonly database: string = '';
 
   /** A second node takes the first one's folder. */
-  constructor(model: Model, { settings = '', folder = '', tools = ['lookup', 'broken'] } = {}) {
+  constructor(model: Model, { settings = '', folder = '', tools = ['lookup', 'broken'], hasModel = true } = {}) {
     super();
     this.folder = folder || mkdtempSync(join(tmpdir(), 'glassbox-bench-'));
     if (folder) return;
@@ -125,7 +125,7 @@ export class Glassbox extends Server {
       name = "${name}"\ndescription = "Looks up a key."\nmethod = "POST"\nurl = "${model.url}/${name}"\napproval = "never"
       parameters = { type = "object", properties = { key = { type = "string" } } }`;
     const limits = '[limits]\nruns_per_minute = 1000000\nlive_runs = 100000';
-    const scripted = `[model]\nbase_url = "${model.url}/v1"\nname = "scripted"`;
+    const scripted = hasModel ? `[model]\nbase_url = "${model.url}/v1"\nname = "scripted"` : '';
     const weather = `[weather]\ngeocoding_url = "${model.url}"\nforecast_url = "${model.url}"`;
     const file = [`database = "${this.database}"`, limits, scripted, weather, ...tools.map(tool), settings];
     writeFileSync(join(this.folder, 'glassbox.toml'), file.join('\n'));

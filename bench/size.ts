@@ -8,6 +8,8 @@ import { print, type Row } from './figures.ts';
 import { Model, prompt, type Script } from './model.ts';
 import { Glassbox, postgres, psql, readEvents } from './servers.ts';
 
+type Sizes = Map<string, number>;
+
 /** Each is played in 200 conversations at once. `pause` is the wait between turns, in which a run is packed alone. */
 const LOADS: Record<string, Omit<Script, 'seed'> & { turns: number; pause?: number }> = {
   markdown: { shape: 'mixed', tokens: 400, rate: 100, turns: 5, pause: 0 },
@@ -24,17 +26,25 @@ export async function size(...asked: string[]): Promise<void> {
   const [model, rows] = [await Model.start(), {} as Record<string, Row>];
   for (const name of asked.length ? asked : Object.keys(LOADS)) {
     const server = await new Glassbox(model, { tools: ['read'] }).start();
-    const before = await tables(server);
-    await server.start();
-    const text = (await Promise.all(times(200, (at) => chat(server, at, name)))).reduce((sum, bytes) => sum + bytes);
-    const row: Row = { 'text KB': text / 1024, times: 0, packs: 0, turns: 0, journal: 0, other: 0, 'search index': 0 };
-    for (const [table, bytes] of await tables(server)) {
-      const part = /turn_terms|indexed_turns/.test(table) ? 'search index' : /packs|turns|journal/.exec(table)?.[0];
-      row[part ?? 'other'] += (bytes - (before.get(table) ?? 0)) / text;
-    }
-    rows[name] = { ...row, times: row.packs + row.turns + row.journal + row.other };
+    const empty = await tables(server);
+    const [first, used] = await grow(server, name, 0, empty);
+    // The second round finds the room that live answers took in the first.
+    rows[name] = { ...first, 'times, in a second round': (await grow(server, name, 200, used))[0].times };
   }
   print('Growth of the database, in times the text. `times` leaves out the search index', rows);
+}
+
+/** Plays a load in conversations numbered from `from`. Gives the growth, and the sizes that it ends with. */
+async function grow(server: Glassbox, load: string, from: number, before: Sizes): Promise<[Row, Sizes]> {
+  await server.start();
+  const texts = await Promise.all(times(200, (at) => chat(server, from + at, load)));
+  const [text, after] = [texts.reduce((sum, bytes) => sum + bytes), await tables(server)];
+  const row: Row = { 'text KB': text / 1024, times: 0, packs: 0, turns: 0, journal: 0, other: 0, 'search index': 0 };
+  for (const [table, bytes] of after) {
+    const part = /turn_terms|indexed_turns/.test(table) ? 'search index' : /packs|turns|journal/.exec(table)?.[0];
+    row[part ?? 'other'] += (bytes - (before.get(table) ?? 0)) / text;
+  }
+  return [{ ...row, times: row.packs + row.turns + row.journal + row.other }, after];
 }
 
 /** Gives the bytes of its messages, answers, arguments and results. */
@@ -54,7 +64,7 @@ async function chat(server: Glassbox, number: number, load: string): Promise<num
 }
 
 /** Stops the server, and gives the bytes of each table and index. SQLite's free pages count as the journal's. */
-async function tables(server: Glassbox): Promise<Map<string, number>> {
+async function tables(server: Glassbox): Promise<Sizes> {
   await sleep(1000);
   await server.stop();
   if (postgres) {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KeyInput, Page } from 'puppeteer-core';
 import { answer, dice, times, transcript, zipf } from './corpus.ts';
-import { percentile, print, type Row } from './figures.ts';
+import { atBothSizes, percentile } from './figures.ts';
 import { Model, prompt } from './model.ts';
 import { launch } from './page.ts';
 import { Glassbox } from './servers.ts';
@@ -18,8 +18,8 @@ const below = dice(Number(process.env.SEED ?? 13));
 const words = (count: number): string => zipf(below, count);
 
 export async function widePage(...scenes: string[]): Promise<void> {
-  const [model, chromium, rows] = [await Model.start(), await launch(), {} as Record<string, Row>];
-  for (const [column, scale] of Object.entries({ 'usual ms': 1, 'ten times ms': 10 })) {
+  const [model, chromium] = [await Model.start(), await launch()];
+  await atBothSizes(async (scale) => {
     const tools = ['read', ...times(30 * scale, (at) => `tool_${at}`)];
     const server = await new Glassbox(model, { tools, settings: formTool(model, 5 * scale) }).start();
     const context = await chromium.createBrowserContext();
@@ -29,11 +29,9 @@ export async function widePage(...scenes: string[]): Promise<void> {
       await person.visit();
       for (let go = 0; go < GOES; go++) await SCENES[scene](person, scale);
     }
-    for (const [name, all] of Object.entries(person.took))
-      rows[name] = { ...rows[name], [column]: percentile(all, 0.5) };
     await Promise.all([context.close(), server.stop()]);
-  }
-  print('Sizes are the usual ones', rows);
+    return Object.fromEntries(Object.entries(person.took).map(([name, all]) => [name, percentile(all, 0.5)]));
+  });
   await chromium.close();
 }
 

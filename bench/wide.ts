@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { dice, times, transcript, VOCABULARY } from './corpus.ts';
-import { print, type Row, timed } from './figures.ts';
+import { atBothSizes, type Row, timed } from './figures.ts';
 import { Model, prompt } from './model.ts';
 import { Glassbox, postgres, psql } from './servers.ts';
 
@@ -14,9 +14,7 @@ const image = (bytes: number): Buffer<ArrayBuffer> =>
 
 export async function wide(): Promise<void> {
   const model = await Model.start();
-  const [usual, large] = [await measure(model, 1), await measure(model, 10)];
-  const row = (name: string): [string, Row] => [name, { 'usual ms': usual[name], 'ten times ms': large[name] }];
-  print('Sizes are the usual ones', Object.fromEntries(Object.keys(usual).map(row)));
+  await atBothSizes((scale) => measure(model, scale));
 }
 
 async function measure(model: Model, scale: number): Promise<Row> {
