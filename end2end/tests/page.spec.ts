@@ -31,6 +31,17 @@ test('follows the stream until the person scrolls up', async ({ page, services }
   await expect(page.getByText('Third mark')).toBeInViewport();
 });
 
+test('while an answer pauses, the page keeps to its end and shows its start when asked', async ({ page, services }) => {
+  await open(page, '/');
+  await send(page, 'Write a lot');
+  (await services.model()).say(`The start\n\n${'A paragraph.\n\n'.repeat(100)}The end`);
+  await expect(page.getByText('The end')).toBeInViewport();
+  await page.getByText('The start').evaluate((start) => start.style.setProperty('height', '2000px'));
+  await expect(page.getByText('The end')).toBeInViewport();
+  await page.locator('.gb-scroll').evaluate((viewport) => viewport.scrollTo(0, 0));
+  await expect(page.getByText('The start')).toBeInViewport();
+});
+
 test('opens a long conversation at its end, and loads earlier turns in place', async ({ page, request, services }) => {
   for (let turn = 1; turn <= 23; turn++) {
     const sent = request.post('/chat/stream', { data: { sessionId: 'long', message: `Question ${turn}.` } });

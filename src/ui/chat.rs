@@ -115,7 +115,8 @@ fn Opened(
     Effect::watch(move || filing.track(), move |(), _, _| calls.on_filed.map(|on_filed| on_filed.run(())), false);
     Effect::watch(move || live.branched.track(), move |(), _, _| on_branch.run(live.sought.get_value()), false);
     let running = Memo::new(move |_| live.newest.get().filter(|_| live.head.read().run.is_some()));
-    Effect::new(move || typeset::rest(scroll.following.get() && running.read().is_some()));
+    let is_pursuing = move || scroll.following.get() && running.read().is_some();
+    Effect::new(move || typeset::rest(is_pursuing()));
     let is_empty = Memo::new(move |_| live.newest.read().is_none());
     let (has_model, starters) = (!opening.models.is_empty(), opening.starters);
     // With no script to follow the run, the page asks again until it is over.
@@ -123,7 +124,7 @@ fn Opened(
 
     view! {
         <section class="gb-chat" data-empty=move || is_empty.get()>
-            <div class="gb-scroll" data-following=move || scroll.following.get() node_ref=scroll.viewport>
+            <div class="gb-scroll" data-following=move || scroll.following.get() data-pursuing=is_pursuing node_ref=scroll.viewport>
                 <div class="gb-column" node_ref=scroll.content>
                     {move || is_empty.get().then(|| view! { <Welcome live has_model starters=starters.clone() /> })}
                     {move || (!is_empty.get()).then(|| view! { <h1 class="gb-unseen">{t("Conversation")}</h1> })}

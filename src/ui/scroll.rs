@@ -1,5 +1,7 @@
 //! Follows the end of the thread until the person scrolls up.
 
+use std::time::Duration;
+
 use leptos::ev;
 use leptos::html::Div;
 use leptos::prelude::*;
@@ -7,13 +9,17 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
 use web_sys::{Element, ResizeObserver};
 
-use super::reactive::{change, listen};
+use super::reactive::{change, every, listen};
+use crate::markdown::Progress;
 
 /// This close to the end, in pixels, counts as at it.
 const NEAR: i32 = 24;
 
 /// This close to an edge, the turns beyond it are loaded.
 const NEARING: i32 = 800;
+
+/// Text that pauses for this long no longer keeps the end in view by itself.
+const PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Edge {
@@ -34,6 +40,11 @@ pub(super) struct Scroll {
     has_end: Signal<bool>,
     /// The id of a turn in view and its place in the viewport, to restore at the next change of size.
     held: StoredValue<Option<(String, f64)>>,
+    /// Each piece of a text is settling the scroll. Watching the content's size as well would add to every frame.
+    is_paced: RwSignal<bool>,
+    has_grown: StoredValue<bool>,
+    /// The next scroll event is that of such a piece.
+    is_expected: StoredValue<bool>,
 }
 
 impl Scroll {
@@ -47,17 +58,15 @@ impl Scroll {
             has_end,
             top: StoredValue::new(0),
             held: StoredValue::new(None),
+            is_paced: RwSignal::new(false),
+            has_grown: StoredValue::new(false),
+            is_expected: StoredValue::new(false),
         };
         provide_context(scroll);
         Effect::new(move |_| {
             let (viewport, content) = (scroll.viewport.get()?, scroll.content.get()?);
             // An observer runs after layout and before paint: no frame is seen out of place.
             let resized = Closure::<dyn Fn()>::new(move || _ = scroll.settle());
-            // By the second frame, the browser has noted how tall each turn is.
-            let measured = viewport.clone();
-            request_animation_frame(|| {
-                request_animation_frame(move || _ = measured.set_attribute("data-measured", ""))
-            });
             let observer = ResizeObserver::new(resized.as_ref().unchecked_ref()).ok()?;
             // `scroll_into_view` would move the page around an embedded chat too.
             if let Some(turn) = at.as_ref().and_then(|id| document().get_element_by_id(id)) {
@@ -66,8 +75,8 @@ impl Scroll {
             }
             scroll.top.set_value(viewport.scroll_top());
             observer.observe(&viewport);
-            observer.observe(&content);
-            let scrolled = viewport.on(ev::scroll, move |_| _ = scroll.moved());
+            scroll.watch(observer.clone(), content.into());
+            let scrolled = viewport.on(ev::scroll, move |_| _ = take(scroll.is_expected) || scroll.moved().is_some());
             // A form that is answered shrinks as it loses the focus, and the reply comes ahead of that scroll's event.
             let left = viewport.on(ev::focusout, move |_| _ = scroll.moved());
             let attached = StoredValue::new_local((observer, resized, scrolled, left));
@@ -85,12 +94,17 @@ impl Scroll {
         self.settle();
     }
 
-    /// Follows content that has just grown, ahead of the frame. A scroll from within a frame, as the observer's is,
+    /// Follows a text that has just grown, ahead of the frame. A scroll from within a frame, as the observer's is,
     /// takes a second frame to send its event.
-    pub(super) fn keep_up(self) {
-        if self.following.get_untracked() && !document().hidden() {
+    pub(super) fn keep_up(self, progress: Progress) {
+        let is_paced = progress == Progress::Streaming && self.following.get_untracked() && !document().hidden();
+        if is_paced {
+            let before = self.top.get_value();
             self.settle();
+            self.is_expected.update_value(|it| *it |= self.top.get_value() > before);
+            self.has_grown.set_value(true);
         }
+        change(&self.is_paced, &(is_paced && self.following.get_untracked()));
     }
 
     /// Keeps what is in view where it is while turns come and go above it.
@@ -104,6 +118,18 @@ impl Scroll {
         // What comes may be just as tall as what goes, and then the observer sees no change.
         request_animation_frame(move || _ = self.settle());
         Some(())
+    }
+
+    /// An element that is observed anew is reported at once, which makes up for whatever was missed meanwhile.
+    fn watch(self, observer: ResizeObserver, content: Element) {
+        Effect::new(move |_| {
+            if self.is_paced.get() {
+                observer.unobserve(&content);
+                every(PAUSE, move || change(&self.is_paced, &take(self.has_grown)));
+            } else {
+                observer.observe(&content);
+            }
+        });
     }
 
     /// Keeps a field of the thread in view when a touch keyboard comes up for it, even if the end is then out of view.
@@ -161,4 +187,8 @@ impl Scroll {
 
 fn from_end(viewport: &Element) -> i32 {
     viewport.scroll_height() - viewport.client_height() - viewport.scroll_top()
+}
+
+fn take(flag: StoredValue<bool>) -> bool {
+    std::mem::take(&mut flag.write_value())
 }

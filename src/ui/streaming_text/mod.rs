@@ -53,8 +53,8 @@ pub fn StreamingText(
             };
             let mut follower = follower.flatten().unwrap_or_else(|| (renderer.follow)(root.into()));
             follower(text, progress);
-            if let Some(scroll) = scroll.filter(|_| progress == Progress::Streaming) {
-                scroll.keep_up();
+            if let Some(scroll) = scroll {
+                scroll.keep_up(progress);
             }
             finished = fingerprint;
             finished.is_none().then_some(follower)

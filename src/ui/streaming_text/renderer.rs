@@ -26,6 +26,7 @@ pub(super) fn html(text: &str, progress: Progress) -> String {
 }
 
 fn follow(root: Element) -> Follower {
+    let _ = root.set_attribute("data-streamed", "");
     let (base, mut stream, mut mirror) = (Base::current(), Stream::new(WORDING), dom::mirror(root.clone().into()));
     Box::new(move |text, progress| {
         let mut change = stream.update(text, progress);

@@ -1,17 +1,20 @@
 //! Keeps a chat in step with the server's log, through any number of lost connections.
 
+mod pipe;
+
 use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
-use futures::StreamExt;
 use futures::future::{Either, select};
 use gloo_timers::future::sleep;
 use leptos::ev;
 use leptos::prelude::*;
 
+use self::pipe::{Pipe, lost};
 use super::base::under_base;
 use super::browser::{recall, remember};
-use super::functions;
+use super::functions::Feed;
 use super::live::Live;
 use super::reactive::{change, listen, task};
 use crate::own_json;
@@ -41,17 +44,17 @@ async fn keep_up(live: Live, trouble: RwSignal<Option<Problem>>) {
     remember("browser", &browser);
     let mut in_use = !document().hidden();
     loop {
-        let heard = Cell::new(false);
+        let heard = Rc::new(Cell::new(false));
         let watchdog = async {
             sleep(SILENCE).await;
             while heard.take() {
                 sleep(SILENCE).await;
             }
         };
-        let reading = read(live, trouble, browser.clone(), in_use, &heard);
+        let reading = read(live, trouble, browser.clone(), in_use, heard.clone());
         let outcome = match select(Box::pin(reading), Box::pin(watchdog)).await {
             Either::Left((outcome, _)) => outcome,
-            Either::Right(_) => Err(Problem::new(0, "")),
+            Either::Right(silence) => Err(lost(silence)),
         };
         in_use = false;
         match outcome {
@@ -70,22 +73,25 @@ async fn read(
     trouble: RwSignal<Option<Problem>>,
     browser: String,
     in_use: bool,
-    heard: &Cell<bool>,
+    heard: Rc<Cell<bool>>,
 ) -> Result<(), Problem> {
-    let mut stream = Box::pin(functions::feed(live.id.get_value(), live.seq(), browser, in_use).await?.into_inner());
+    let pipe = Pipe::open(Feed { id: live.id.get_value(), after: live.seq(), browser, in_use }).await?;
     change(&trouble, &None);
     let mut unread = Vec::new();
-    while let Some(bytes) = stream.next().await {
+    pipe.pour(move |bytes| {
+        // The pipe outlives the chat by a moment.
+        if live.id.is_disposed() {
+            return;
+        }
         heard.set(true);
         // A read may end anywhere, even inside a character, so only whole lines are taken.
-        let bytes = bytes?;
         let whole = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| unread.len() + end);
         unread.extend_from_slice(&bytes);
         let lines = unread[..whole].split(|byte| *byte == b'\n');
         live.apply(lines.filter_map(|line| own_json::read(line.strip_prefix(b"data: ")?).ok()));
         unread.drain(..whole);
-    }
-    Ok(())
+    })
+    .await
 }
 
 async fn server_is_back() {
