@@ -169,6 +169,8 @@ fn posts_become_described_payloads() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
     #[test]
     fn an_accepted_value_is_accepted_unchanged(typed in "[0-9０-９,. /eE年月万a\\-\u{0}\r\n]{0,12}", name in "number|date|text|textarea") {
         let field: Field = serde_json::from_value(json!({"name": "f", "label": "F", "type": name})).unwrap();

@@ -149,6 +149,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
         #[test]
         fn every_value_is_inside_the_plot(digits in prop::collection::vec(-999..999, 1..5), power in -120..90) {
             let values: Vec<_> = digits.iter().map(|it| f64::from(*it) * 10_f64.powi(power)).collect();
