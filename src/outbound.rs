@@ -6,15 +6,16 @@ mod settings;
 mod streaming;
 
 use std::error::Error;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use reqwest::header::HeaderMap;
 use reqwest::redirect::{Action, Attempt, Policy};
-use reqwest::{Client, Response};
+use reqwest::{Client, ClientBuilder, Method, RequestBuilder, Response};
 use rustls::ClientConfig;
 use rustls_platform_verifier::ConfigVerifierExt;
+use url::{Host, Url};
 
 pub(crate) use secrets::Secrets;
 pub(crate) use settings::{Environment, Seconds, VariableName, WebUrl, checked_table, process_environment};
@@ -46,16 +47,38 @@ pub(crate) struct Capped {
     pub(crate) cut: bool,
 }
 
-/// The shared client.
-pub(crate) fn client() -> Result<&'static Client, NetworkError> {
-    static CLIENT: LazyLock<Result<Client, NetworkError>> = LazyLock::new(|| build(Policy::custom(within_origin)));
-    CLIENT.as_ref().map_err(Clone::clone)
+/// One that goes by the proxy variables, and one that never uses a proxy.
+type Clients = [OnceLock<Result<Client, NetworkError>>; 2];
+
+pub(crate) fn request(method: Method, url: Url) -> Result<RequestBuilder, NetworkError> {
+    Ok(client(&url)?.request(method, url))
+}
+
+/// The shared client for an address.
+pub(crate) fn client(url: &Url) -> Result<&'static Client, NetworkError> {
+    static CLIENTS: Clients = [OnceLock::new(), OnceLock::new()];
+    choose(&CLIENTS, url, Policy::custom(within_origin))
 }
 
 #[cfg(feature = "oidc")]
-pub(crate) fn client_without_redirects() -> Result<&'static Client, NetworkError> {
-    static CLIENT: LazyLock<Result<Client, NetworkError>> = LazyLock::new(|| build(Policy::none()));
-    CLIENT.as_ref().map_err(Clone::clone)
+pub(crate) fn client_without_redirects(url: &Url) -> Result<&'static Client, NetworkError> {
+    static CLIENTS: Clients = [OnceLock::new(), OnceLock::new()];
+    choose(&CLIENTS, url, Policy::none())
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        name => name == Some(Host::Domain("localhost")),
+    }
+}
+
+/// A proxy can't reach this computer's loopback, and must not see what was meant to stay here.
+fn choose(clients: &'static Clients, url: &Url, redirects: Policy) -> Result<&'static Client, NetworkError> {
+    let is_direct = is_loopback(url);
+    let builder = || if is_direct { Client::builder().no_proxy() } else { Client::builder() };
+    clients[usize::from(is_direct)].get_or_init(|| build(builder().redirect(redirects))).as_ref().map_err(Clone::clone)
 }
 
 /// It is made on first use, because reading the system's certificates would slow start-up.
@@ -71,15 +94,14 @@ fn tls() -> Result<Arc<ClientConfig>, NetworkError> {
     TLS.clone().map_err(|error| NetworkError::Unreachable(error.to_string()))
 }
 
-fn build(redirects: Policy) -> Result<Client, NetworkError> {
-    Ok(Client::builder()
+fn build(builder: ClientBuilder) -> Result<Client, NetworkError> {
+    Ok(builder
         .tls_backend_preconfigured(ClientConfig::clone(&*tls()?))
         .user_agent(NAME)
         .connect_timeout(CONNECTING)
         // HTTP/2 would put every stream to a host on one connection, and queue those over its limit of about 100.
         .http1_only()
         .pool_max_idle_per_host(MOST_IDLE)
-        .redirect(redirects)
         .referer(false)
         .build()?)
 }

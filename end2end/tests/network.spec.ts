@@ -77,21 +77,22 @@ test.describe('with a certificate in SSL_CERT_FILE', () => {
       socket.write('HTTP/1.1 200 OK\r\n\r\n');
       forward(socket, secure.url);
     });
-    await ask(secure.url, { SSL_CERT_FILE: secure.cert, HTTPS_PROXY: `http://127.0.0.1:${await listen(proxy)}` });
+    const env = { SSL_CERT_FILE: secure.cert, HTTPS_PROXY: `http://127.0.0.1:${await listen(proxy)}` };
+    await ask('https://model.test', env);
     await streams(page, await services.model());
-    expect(tunnels).toEqual([secure.url]);
+    expect(tunnels).toEqual(['https://model.test:443']);
     proxy.close();
   });
 });
 
-test('HTTP_PROXY is asked, unless NO_PROXY names the host', async ({ page, services, ask }) => {
+test('HTTP_PROXY is asked, but never for a model on this computer', async ({ page, services, ask }) => {
   const proxy = await Services.start();
-  await ask(services.url, { HTTP_PROXY: proxy.url });
+  await ask('http://model.test', { HTTP_PROXY: proxy.url });
   const proxied = await proxy.model();
-  expect(proxied.url.origin).toBe(services.url);
+  expect(proxied.url.origin).toBe('http://model.test');
   await streams(page, proxied);
 
-  await ask(services.url, { HTTP_PROXY: proxy.url, NO_PROXY: '127.0.0.1' });
+  await ask(services.url, { HTTP_PROXY: proxy.url });
   await streams(page, await services.model());
   expect([...services.unanswered, ...proxy.unanswered]).toEqual([]);
   proxy.stop();

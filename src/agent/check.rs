@@ -113,7 +113,10 @@ async fn check_tools(tools: Arc<Registry>, sources: Vec<Box<dyn Source>>, report
 
 /// Asks for the headers of the server's root, with no key, since the tool's own address may act on any request.
 async fn reach(subject: String, Upstream { root, setting, is_default }: &Upstream, report: Report<'_>) {
-    let asked = async { Ok::<_, NetworkError>(outbound::client()?.head(root).timeout(ANSWERING).send().await?) };
+    let asked = async {
+        let url = root.parse().map_err(|error: url::ParseError| NetworkError::Unreachable(error.to_string()))?;
+        Ok::<_, NetworkError>(outbound::request(reqwest::Method::HEAD, url)?.timeout(ANSWERING).send().await?)
+    };
     let (verdict, detail) = match asked.await {
         Ok(_) => (Verdict::Works, format!("{root} can be reached.")),
         Err(cause) => (

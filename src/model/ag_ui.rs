@@ -68,7 +68,7 @@ impl RemoteAgent {
             NetworkError::Lost(cause) => Refusal::Unknown(lost(&cause)),
         };
         let input = RunInput { forwarded_props: Value::Object(self.endpoint.extra.clone()), ..input };
-        let mut request = outbound::client().map_err(failed)?.post(self.url.clone());
+        let mut request = outbound::client(&self.url).map_err(failed)?.post(self.url.clone());
         if let Some(key) = &self.endpoint.key {
             request = request.header(AUTHORIZATION, key.clone());
         }

@@ -24,7 +24,7 @@ use tokio::time::{sleep, timeout};
 use url::Position;
 
 use super::answer::Answer;
-use super::{CONNECTING, MOST_IDLE, NAME, NetworkError, last_cause, message_head, tls};
+use super::{CONNECTING, MOST_IDLE, NAME, NetworkError, is_loopback, last_cause, message_head, tls};
 
 const IDLE_FOR: Duration = Duration::from_secs(90);
 /// Keeps a NAT from forgetting a connection while a model thinks.
@@ -43,7 +43,9 @@ impl Streaming {
         let (client, request) = request.build_split();
         let request = request?;
         let origin = request.url().origin().ascii_serialization().parse();
-        if let Some(origin) = origin.ok().filter(|origin| PROXIES.intercept(origin).is_none()) {
+        if let Some(origin) =
+            origin.ok().filter(|origin| is_loopback(request.url()) || PROXIES.intercept(origin).is_none())
+        {
             let response = self.send_directly(origin, &request).await?;
             if !response.status().is_redirection() {
                 return Ok(response);

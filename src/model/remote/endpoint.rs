@@ -100,7 +100,7 @@ impl Endpoint {
     }
 
     pub(crate) fn request(&self, method: Method, route: &str, without: Features) -> Result<RequestBuilder, Fault> {
-        let mut request = outbound::client()?.request(method, self.url(route));
+        let mut request = outbound::request(method, self.url(route))?;
         if let Some(key) = &self.key {
             request = request.header(self.format.key_header.0, key.clone());
         }

@@ -1,11 +1,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use reqwest::{Method, RequestBuilder};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 
 use super::Streaming;
-use crate::outbound::{NetworkError, client};
+use crate::outbound::{NetworkError, request};
 
 const CHUNKED: &str =
     "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nHe\r\n3;note\r\nllo\r\n0\r\nA: b\r\n\r\n";
@@ -35,8 +36,12 @@ async fn server(answers: &'static [&'static str], piece: usize) -> (String, Arc<
     (address, count)
 }
 
+fn post(address: &str) -> RequestBuilder {
+    request(Method::POST, address.parse().unwrap()).unwrap()
+}
+
 async fn ask(streaming: &Streaming, address: &str) -> Result<String, NetworkError> {
-    Ok(streaming.send(client()?.post(address).body("Hi")).await?.text().await?)
+    Ok(streaming.send(post(address).body("Hi")).await?.text().await?)
 }
 
 #[tokio::test]
@@ -83,7 +88,7 @@ async fn a_connection_serves_until_the_server_closes_it_even_on_a_request() {
 #[tokio::test]
 async fn a_refusal_that_comes_before_the_request_is_whole_is_heard() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let request = client().unwrap().post(format!("http://{}", listener.local_addr().unwrap())).body(vec![0; 32 << 20]);
+    let request = post(&format!("http://{}", listener.local_addr().unwrap())).body(vec![0; 32 << 20]);
     tokio::spawn(async move {
         let (mut socket, _) = listener.accept().await.unwrap();
         socket.read_u8().await.unwrap();

@@ -110,7 +110,7 @@ impl Tool for HttpTool {
         }
         let has_body = self.method != Method::GET && !(self.method == Method::DELETE && arguments.is_empty());
         let exchange = async {
-            let request = outbound::client()?.request(self.method.clone(), url).headers(self.headers.clone());
+            let request = outbound::request(self.method.clone(), url)?.headers(self.headers.clone());
             let response = if has_body { request.json(&arguments) } else { request }.send().await?;
             reply::Reply::read(response, self.max_reply_bytes).await
         };

@@ -89,7 +89,7 @@ impl Session {
                 (Some(child), timeout(START, client.serve_with_lifecycle(pipes, lifecycle)).await)
             }
             Place::Remote { url, headers } => {
-                let http = outbound::client().map_err(|error| refused(error.to_string()))?;
+                let http = outbound::client(url).map_err(|error| refused(error.to_string()))?;
                 let config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
                 let config = config.custom_headers(headers.clone()).max_concurrent_requests(MOST_REQUESTS);
                 let transport = StreamableHttpClientTransport::with_client(http.clone(), config);

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::accounts::folded;
 use crate::outbound::VariableName;
-use crate::server::source::is_loopback;
+use crate::outbound::is_loopback;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,7 +39,7 @@ impl TryFrom<String> for Issuer {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let is_safe = |issuer: &IssuerUrl| match issuer.url().scheme() {
-            "http" => issuer.url().host_str().is_some_and(is_loopback),
+            "http" => is_loopback(issuer.url()),
             scheme => scheme == "https",
         };
         let issuer = IssuerUrl::new(text).ok().filter(is_safe);

@@ -117,7 +117,7 @@ impl Provider {
 async fn send(request: HttpRequest) -> Result<HttpResponse, NetworkError> {
     let mut request = reqwest::Request::try_from(request)?;
     *request.timeout_mut() = Some(TIMEOUT);
-    let reply = outbound::client_without_redirects()?.execute(request).await?;
+    let reply = outbound::client_without_redirects(request.url())?.execute(request).await?;
     let mut response = HttpResponse::default();
     (*response.status_mut(), *response.headers_mut()) = (reply.status(), reply.headers().clone());
     *response.body_mut() = outbound::read_capped(reply, MAX_REPLY).await?.bytes;
