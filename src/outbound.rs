@@ -68,7 +68,8 @@ pub(crate) fn client_without_redirects(url: &Url) -> Result<&'static Client, Net
 
 pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
+        // Servers print their address as 0.0.0.0, which leads to this computer too.
+        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
         Some(Host::Ipv6(address)) => address.is_loopback(),
         name => name == Some(Host::Domain("localhost")),
     }

@@ -4,8 +4,7 @@ use openidconnect::IssuerUrl;
 use serde::Deserialize;
 
 use crate::accounts::folded;
-use crate::outbound::VariableName;
-use crate::outbound::is_loopback;
+use crate::outbound::{VariableName, is_loopback};
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
