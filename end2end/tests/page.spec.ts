@@ -36,6 +36,8 @@ test('while an answer pauses, the page keeps to its end and shows its start when
   await send(page, 'Write a lot');
   (await services.model()).say(`The start\n\n${'A paragraph.\n\n'.repeat(100)}The end`);
   await expect(page.getByText('The end')).toBeInViewport();
+  // With no script, nothing would undo the clipping.
+  expect(await (await page.request.get(page.url())).text()).not.toContain('data-pursuing');
   await page.getByText('The start').evaluate((start) => start.style.setProperty('height', '2000px'));
   await expect(page.getByText('The end')).toBeInViewport();
   await page.locator('.gb-scroll').evaluate((viewport) => viewport.scrollTo(0, 0));

@@ -15,6 +15,7 @@ use super::inspector;
 use super::live::Live;
 use super::locale::t;
 use super::queue::Queue;
+use super::reactive::change;
 use super::scroll::Scroll;
 use super::streaming_text::typeset;
 use super::thread::{Thread, turn_id};
@@ -115,8 +116,12 @@ fn Opened(
     Effect::watch(move || filing.track(), move |(), _, _| calls.on_filed.map(|on_filed| on_filed.run(())), false);
     Effect::watch(move || live.branched.track(), move |(), _, _| on_branch.run(live.sought.get_value()), false);
     let running = Memo::new(move |_| live.newest.get().filter(|_| live.head.read().run.is_some()));
-    let is_pursuing = move || scroll.following.get() && running.read().is_some();
-    Effect::new(move || typeset::rest(is_pursuing()));
+    // Never set by the server, since it takes a script to notice that the person has left the end.
+    let is_pursuing = RwSignal::new(false);
+    Effect::new(move || {
+        change(&is_pursuing, &(scroll.following.get() && running.read().is_some()));
+        typeset::rest(is_pursuing.get_untracked());
+    });
     let is_empty = Memo::new(move |_| live.newest.read().is_none());
     let (has_model, starters) = (!opening.models.is_empty(), opening.starters);
     // With no script to follow the run, the page asks again until it is over.

@@ -1,6 +1,6 @@
 //! Calls a streaming server function, and has the browser pipe its answer to a closure.
 //!
-//! Its `ByteStream` would make two closures and wake a task for each piece, at a tenth of the page's script time.
+//! Its `ByteStream` would make two closures and wake a task for each piece.
 
 use gloo_net::http::Request;
 use js_sys::{Object, Promise, Reflect};
