@@ -52,7 +52,13 @@ fn server() -> String {
     std::env::var("GLASSBOX_TEST_POSTGRES").expect("run this test through scripts/with-postgres")
 }
 
+#[cfg(feature = "postgres")]
 async fn administer(statement: String) {
     let mut connection = <sqlx::PgConnection as sqlx::Connection>::connect(&server()).await.unwrap();
     sqlx::raw_sql(AssertSqlSafe(statement)).execute(&mut connection).await.unwrap();
+}
+
+#[cfg(not(feature = "postgres"))]
+async fn administer(statement: String) {
+    panic!("{} needs the feature `postgres`", AssertSqlSafe(statement).0);
 }
