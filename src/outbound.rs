@@ -66,7 +66,7 @@ pub(crate) fn client_without_redirects(url: &Url) -> Result<&'static Client, Net
     choose(&CLIENTS, url, Policy::none())
 }
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
+fn is_loopback(url: &Url) -> bool {
     match url.host() {
         // Servers print their address as 0.0.0.0, which leads to this computer too.
         Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),

@@ -66,7 +66,7 @@ fn check_host(public: Option<&PublicUrl>, name: &str) -> Result<bool, Problem> {
     Err(Problem::new(403, format!("This server doesn't answer to that name. {mend}")))
 }
 
-fn is_loopback(name: &str) -> bool {
+pub(super) fn is_loopback(name: &str) -> bool {
     name.eq_ignore_ascii_case("localhost") || address(name).is_some_and(|address| address.is_loopback())
 }
 

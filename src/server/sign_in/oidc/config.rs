@@ -4,7 +4,8 @@ use openidconnect::IssuerUrl;
 use serde::Deserialize;
 
 use crate::accounts::folded;
-use crate::outbound::{VariableName, is_loopback};
+use crate::outbound::VariableName;
+use crate::server::source::is_loopback;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +39,7 @@ impl TryFrom<String> for Issuer {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let is_safe = |issuer: &IssuerUrl| match issuer.url().scheme() {
-            "http" => is_loopback(issuer.url()),
+            "http" => issuer.url().host_str().is_some_and(is_loopback),
             scheme => scheme == "https",
         };
         let issuer = IssuerUrl::new(text).ok().filter(is_safe);
