@@ -139,6 +139,11 @@ export class Glassbox extends Server {
     return response.text();
   }
 
+  /** Imports an export, and gives the new conversation's id. */
+  async store(file: string): Promise<string> {
+    return JSON.parse(await this.ask('/api/import', file)).sessionId;
+  }
+
   /** Runs a subcommand with its settings. */
   async run(...words: string[]): Promise<void> {
     await promisify(execFile)(binary, ['--config', join(this.folder, 'glassbox.toml'), ...words]);

@@ -10,8 +10,8 @@ import { Glassbox } from './servers.ts';
 const below = dice(Number(process.env.SEED ?? 7));
 const { prose: WORDS, chinese: HAN } = VOCABULARY;
 
-async function imported(server: Glassbox, messages: number): Promise<string> {
-  return JSON.parse(await server.ask('/api/import', transcript(below, messages / 2))).sessionId;
+function imported(server: Glassbox, messages: number): Promise<string> {
+  return server.store(transcript(below, messages / 2));
 }
 
 async function restarted(server: Glassbox): Promise<Row> {

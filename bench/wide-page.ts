@@ -116,15 +116,11 @@ class Person {
     await this.click(name, `#gb-listing-${id} a`, result);
   }
 
-  async store(file: string): Promise<string> {
-    return JSON.parse(await this.server.ask('/api/import', file)).sessionId;
-  }
-
   /** Opens a conversation whose one answer is `part`. */
   async show(name: string, part: object, result: string): Promise<void> {
     const file = JSON.parse(transcript(below, 1));
     file.turns[0].parts = [part];
-    await this.open(name, await this.store(JSON.stringify(file)), result);
+    await this.open(name, await this.server.store(JSON.stringify(file)), result);
   }
 }
 
@@ -136,7 +132,7 @@ const SCENES: Record<string, (person: Person, scale: number) => Promise<void>> =
   async thread(person, scale) {
     const { page, server } = person;
     const file = transcript(below, 100 * scale);
-    const id = await person.store(file);
+    const id = await person.server.store(file);
     await person.open('open 200 messages', id, '.gb-turn');
     await page.hover('.gb-scroll');
     for (let pages = 0; pages < 4; pages++)
@@ -150,7 +146,7 @@ const SCENES: Record<string, (person: Person, scale: number) => Promise<void>> =
     await person.type('search', '.gb-palette input', sought, '.gb-palette mark');
     await person.press('jump to the match', 'Enter', '[data-marked]');
 
-    await person.open('', await person.store(transcript(below, 50 * scale, () => null)), '.gb-turn');
+    await person.open('', await person.server.store(transcript(below, 50 * scale, () => null)), '.gb-turn');
     await person.click('switch among 50 versions', '[aria-label="Previous version"]', '.gb-versions');
   },
 
@@ -243,7 +239,7 @@ const SCENES: Record<string, (person: Person, scale: number) => Promise<void>> =
   },
 
   async sidebar(person, scale) {
-    for (let count = 0; count < 60 * scale; count++) await person.store(transcript(below, 2));
+    for (let count = 0; count < 60 * scale; count++) await person.server.store(transcript(below, 2));
     await person.visit();
     const older = '.gb-listings > button';
     while ((await person.page.$$eval('.gb-listings li', (rows) => rows.length)) < 40 * scale)

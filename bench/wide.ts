@@ -20,7 +20,6 @@ export async function wide(): Promise<void> {
 async function measure(model: Model, scale: number): Promise<Row> {
   const [server, row] = [await new Glassbox(model, { tools: ['read'] }).start(), {} as Row];
   const get = async (name: string, path: string) => (row[name] = await timed(() => server.ask(path)));
-  const store = async (file: string): Promise<string> => JSON.parse(await server.ask('/api/import', file)).sessionId;
   const at = (id: string): string => `/api/conversations/${id}`;
   const command = (id: string, body: object) => server.ask(`${at(id)}/commands`, JSON.stringify(body));
   const many = (count: number, work: () => Promise<unknown>) =>
@@ -49,7 +48,7 @@ async function measure(model: Model, scale: number): Promise<Row> {
     return result;
   };
 
-  await many(1000 * scale, () => store(transcript(below, 2)));
+  await many(1000 * scale, () => server.store(transcript(below, 2)));
   await sleep(1000);
   // Autovacuum does this within a minute.
   if (postgres) psql(server.database, 'ANALYZE');
@@ -59,7 +58,7 @@ async function measure(model: Model, scale: number): Promise<Row> {
   await get('search: no match', '/api/search?q=zzzz');
 
   const file = transcript(below, 500 * scale);
-  const long = await once('import 1,000 messages', () => store(file), 1000 * scale);
+  const long = await once('import 1,000 messages', () => server.store(file), 1000 * scale);
   await get('open at the end', `/c/${long}`);
   await get('open near the start', `/c/${long}/at/20`);
   await get('the next page there', `${at(long)}/turns?turn=20&ahead=10`);
@@ -78,7 +77,7 @@ async function measure(model: Model, scale: number): Promise<Row> {
   await command(long, { type: 'file', change: { deleted: true } });
   await once('erase it', () => command(long, { type: 'erase' }));
 
-  const bushy = await store(transcript(below, 50 * scale, () => null));
+  const bushy = await server.store(transcript(below, 50 * scale, () => null));
   await get('open one of 50 versions', `/c/${bushy}`);
   row['switch version'] = await timed(() => command(bushy, { type: 'show_branch', turn: 1 + 2 * flips++ }));
 
