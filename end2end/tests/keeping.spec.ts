@@ -120,6 +120,7 @@ test('search finds Chinese, and "Erase now" takes a conversation out of it', asy
 
   await options(page, 'Returns');
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Export as Markdown').click()]);
+  expect(download.suggestedFilename()).toBe('Returns.md');
   expect(await text(await download.createReadStream())).toContain('七天内可以退货。');
   await button(page, 'Delete').click();
   await button(page, 'Erase now').click();
@@ -129,6 +130,28 @@ test('search finds Chinese, and "Erase now" takes a conversation out of it', asy
   await expect(page.locator('.gb-palette')).toContainText('Nothing has all those words.');
   await open(page, '/c/returns');
   await expect(page.locator('.gb-welcome')).toBeVisible();
+});
+
+test('search jumps to a match deep in an answer, and the inspector leads back to its turn', async ({
+  page,
+  services,
+}) => {
+  await open(page, '/');
+  for (const word of ['needle', 'haystack']) {
+    await send(page, 'Write a lot');
+    (await services.model()).say(`${'A paragraph.\n\n'.repeat(80)}A ${word}.`).end();
+    await expect(page.getByText(`A ${word}.`, { exact: true })).toBeInViewport();
+    await idle(page);
+  }
+  await page.getByRole('link', { name: 'Inspect', exact: true }).first().click();
+  await page.getByRole('link', { name: 'Back to the conversation' }).click();
+  await expect(page.locator('.gb-said').first()).toBeInViewport();
+
+  await page.keyboard.press('Control+Shift+O');
+  await page.keyboard.press('Control+k');
+  await page.getByRole('combobox', { name: 'Search or command' }).fill('needle');
+  await page.getByRole('option', { name: /needle/ }).click();
+  await expect(page.locator('.gb-answer').getByText('A needle.', { exact: true })).toBeInViewport();
 });
 
 test('search jumps into 10,000 messages, which scroll both ways in a bounded page', async ({ page, services }) => {

@@ -1,4 +1,8 @@
+import type { Page } from '@playwright/test';
 import { button, composer, expect, idle, open, postTool, send, test } from '../support/fixtures';
+
+/** Until the renderer has come, an answer is one run of plain text. This waits for it. */
+const paragraph = (page: Page, hasText: string) => page.locator('.gb-markdown p', { hasText });
 
 test('Enter that ends an IME composition does not send', async ({ page, services }) => {
   await open(page, '/');
@@ -17,7 +21,7 @@ test('follows the stream until the person scrolls up', async ({ page, services }
   const reply = await services.model();
   const write = (mark: string) => reply.say(`${'A paragraph.\n\n'.repeat(60)}${mark}\n\n`);
   write('First mark');
-  await expect(page.getByText('First mark')).toBeInViewport();
+  await expect(paragraph(page, 'First mark')).toBeInViewport();
 
   await page.mouse.move(700, 300);
   await page.mouse.wheel(0, -600);
@@ -35,13 +39,34 @@ test('while an answer pauses, the page keeps to its end and shows its start when
   await open(page, '/');
   await send(page, 'Write a lot');
   (await services.model()).say(`The start\n\n${'A paragraph.\n\n'.repeat(100)}The end`);
-  await expect(page.getByText('The end')).toBeInViewport();
+  await expect(paragraph(page, 'The end')).toBeInViewport();
   // With no script, nothing would undo the clipping.
   expect(await (await page.request.get(page.url())).text()).not.toContain('data-pursuing');
-  await page.getByText('The start').evaluate((start) => start.style.setProperty('height', '2000px'));
+  await paragraph(page, 'The start').evaluate((start) => start.style.setProperty('height', '2000px'));
   await expect(page.getByText('The end')).toBeInViewport();
   await page.locator('.gb-scroll').evaluate((viewport) => viewport.scrollTo(0, 0));
   await expect(page.getByText('The start')).toBeInViewport();
+});
+
+test('follows the stream when something shrinks just ahead of the next piece', async ({ page, services }) => {
+  await open(page, '/');
+  await send(page, 'Write a lot');
+  const reply = await services.model();
+  reply.say(`The start\n\n${'A paragraph.\n\n'.repeat(60)}`);
+  await paragraph(page, 'The start').evaluate((start) => {
+    // As when each piece comes ahead of the scroll's event, and ahead of the observer.
+    addEventListener('scroll', (event) => event.stopPropagation(), true);
+    const text = start.closest('.gb-markdown') as Element;
+    const shrinking = new MutationObserver(() => {
+      shrinking.disconnect();
+      start.remove();
+    });
+    shrinking.observe(text, { childList: true, subtree: true, characterData: true });
+  });
+  for (const mark of ['First mark', 'Second mark']) {
+    reply.say(`${'A paragraph.\n\n'.repeat(30)}${mark}\n\n`);
+    await expect(page.getByText(mark)).toBeInViewport();
+  }
 });
 
 test('opens a long conversation at its end, and loads earlier turns in place', async ({ page, request, services }) => {

@@ -26,7 +26,7 @@ pub fn App(
     #[prop(optional)]
     page: Page,
 ) -> impl IntoView {
-    let router = Router { conversation: RwSignal::new(conversation), page: RwSignal::new(page) };
+    let router = Router::new(conversation, page);
     provide_context(router);
     Viewer::provide();
     let (shelf, palette) = (Shelf::new(router), NodeRef::new());

@@ -16,7 +16,8 @@ use super::live::Live;
 use super::locale::t;
 use super::queue::Queue;
 use super::reactive::change;
-use super::scroll::Scroll;
+use super::route::Router;
+use super::scroll::{Landing, Scroll};
 use super::streaming_text::typeset;
 use super::thread::{Thread, turn_id};
 use super::transport::preloaded;
@@ -103,8 +104,9 @@ fn Opened(
 ) -> impl IntoView {
     let (live, at) = (Live::new(conversation, &mut opening), opening.at.as_ref().map(|(turn, _)| *turn));
     let (trouble, form) = (feed::follow(live), command_form(&live.id.read_value()));
+    let found = use_context::<Router>().map(|router| std::mem::take(&mut *router.found.write_value()));
     let scroll = Scroll::new(
-        at.map(turn_id),
+        at.map(|turn| Landing { id: turn_id(turn), found: found.unwrap_or_default() }),
         Signal::derive(move || live.turns.read().last().map(|turn| turn.id) == live.newest.get()),
     );
     let to_end = move || {

@@ -135,9 +135,12 @@ fn carry_out(entry: Entry, shelf: Shelf) {
         Entry::Verb(.., Verb::Look(theme)) => theme.choose(),
         Entry::Verb(.., Verb::Speak(language)) => language.choose(),
         Entry::Hit(Hit { id, turn: None, .. }) => router.go(&Page::Chat.address(&id)),
-        Entry::Hit(Hit { id, turn: Some(turn), .. }) => spawn_local(async move {
+        Entry::Hit(Hit { id, turn: Some(turn), excerpt: [_, found, _], .. }) => spawn_local(async move {
             match functions::command(id.clone(), Command::ShowBranch { turn }, None).await {
-                Ok(_) => router.go(&Page::At(turn).address(&id)),
+                Ok(_) => {
+                    router.found.set_value(found);
+                    router.go(&Page::At(turn).address(&id));
+                }
                 Err(problem) => shelf.say(format!("That match is on another branch. {}", problem.detail)),
             }
         }),

@@ -32,6 +32,10 @@ pub enum Page {
 pub(super) struct Router {
     pub(super) conversation: RwSignal<ConversationId>,
     pub(super) page: RwSignal<Page>,
+    /// The text that a search found, until the thread has opened at it.
+    pub(super) found: StoredValue<String>,
+    /// The earlier turn from which the inspector was opened.
+    pub(super) left: StoredValue<Option<Seq>>,
 }
 
 impl Page {
@@ -72,6 +76,11 @@ impl Page {
 }
 
 impl Router {
+    pub(super) fn new(conversation: ConversationId, page: Page) -> Self {
+        let (found, left) = Default::default();
+        Self { conversation: RwSignal::new(conversation), page: RwSignal::new(page), found, left }
+    }
+
     /// Follows a link without loading the page again. With a modifier key, the link is the browser's to open.
     pub(super) fn follow(self, click: &MouseEvent, address: &str) {
         if !(click.ctrl_key() || click.meta_key() || click.shift_key() || click.alt_key()) {
@@ -113,8 +122,8 @@ impl Router {
 
 /// Leads from a page of settings to the thread.
 #[component]
-pub(super) fn Back(conversation: ConversationId, router: Router) -> impl IntoView {
-    let back = StoredValue::new(Page::Chat.address(&conversation));
+pub(super) fn Back(conversation: ConversationId, router: Router, #[prop(optional)] to: Page) -> impl IntoView {
+    let back = StoredValue::new(to.address(&conversation));
     view! {
         <a class="gb-back" href=back.get_value() on:click=move |click| router.follow(&click, &back.get_value())>
             <Icon icon=icondata_lu::LuArrowLeft />

@@ -27,6 +27,12 @@ pub(super) enum Edge {
     End,
 }
 
+/// Where a thread opens, if not at its end: at the element with this id, or further into it for the text `found`.
+pub(super) struct Landing {
+    pub(super) id: String,
+    pub(super) found: String,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Scroll {
     pub(super) viewport: NodeRef<Div>,
@@ -43,13 +49,25 @@ pub(super) struct Scroll {
     /// Each piece of a text is settling the scroll. Watching the content's size as well would add to every frame.
     is_paced: RwSignal<bool>,
     has_grown: StoredValue<bool>,
-    /// The next scroll event is that of such a piece.
-    is_expected: StoredValue<bool>,
+}
+
+impl Landing {
+    /// How far to scroll down. `found` comes no lower than the middle of the viewport.
+    fn below(&self, viewport: &Element) -> Option<f64> {
+        let (turn, view) = (document().get_element_by_id(&self.id)?, viewport.get_bounding_client_rect());
+        let blocks =
+            turn.query_selector_all(".gb-said, .gb-markdown :is(p, li, tr, pre, h1, h2, h3, h4, h5, h6)").ok()?;
+        let mut blocks = (0..blocks.length()).filter_map(|index| blocks.item(index));
+        let block = blocks.find(|block| block.text_content().is_some_and(|text| text.contains(&self.found)));
+        let block = block.filter(|_| !self.found.is_empty());
+        let block = block.map(|block| block.unchecked_into::<Element>().get_bounding_client_rect().top());
+        let top = turn.get_bounding_client_rect().top();
+        Some(block.map_or(top, |block| top.max(block - view.height() / 2.0)) - view.top())
+    }
 }
 
 impl Scroll {
-    /// With `at`, it opens at the element of that id.
-    pub(super) fn new(at: Option<String>, has_end: Signal<bool>) -> Self {
+    pub(super) fn new(at: Option<Landing>, has_end: Signal<bool>) -> Self {
         let scroll = Self {
             viewport: NodeRef::new(),
             content: NodeRef::new(),
@@ -60,7 +78,6 @@ impl Scroll {
             held: StoredValue::new(None),
             is_paced: RwSignal::new(false),
             has_grown: StoredValue::new(false),
-            is_expected: StoredValue::new(false),
         };
         provide_context(scroll);
         Effect::new(move |_| {
@@ -69,14 +86,13 @@ impl Scroll {
             let resized = Closure::<dyn Fn()>::new(move || _ = scroll.settle());
             let observer = ResizeObserver::new(resized.as_ref().unchecked_ref()).ok()?;
             // `scroll_into_view` would move the page around an embedded chat too.
-            if let Some(turn) = at.as_ref().and_then(|id| document().get_element_by_id(id)) {
-                let below = turn.get_bounding_client_rect().top() - viewport.get_bounding_client_rect().top();
+            if let Some(below) = at.as_ref().and_then(|at| at.below(&viewport)) {
                 viewport.set_scroll_top(viewport.scroll_top() + below.round() as i32);
             }
             scroll.top.set_value(viewport.scroll_top());
             observer.observe(&viewport);
             scroll.watch(observer.clone(), content.into());
-            let scrolled = viewport.on(ev::scroll, move |_| _ = take(scroll.is_expected) || scroll.moved().is_some());
+            let scrolled = viewport.on(ev::scroll, move |_| _ = scroll.moved());
             // A form that is answered shrinks as it loses the focus, and the reply comes ahead of that scroll's event.
             let left = viewport.on(ev::focusout, move |_| _ = scroll.moved());
             let attached = StoredValue::new_local((observer, resized, scrolled, left));
@@ -94,17 +110,17 @@ impl Scroll {
         self.settle();
     }
 
-    /// Follows a text that has just grown, ahead of the frame. A scroll from within a frame, as the observer's is,
+    /// Follows a text as `grow` adds to it, ahead of the frame. A scroll from within a frame, as the observer's is,
     /// takes a second frame to send its event.
-    pub(super) fn keep_up(self, progress: Progress) {
-        let is_paced = progress == Progress::Streaming && self.following.get_untracked() && !document().hidden();
+    pub(super) fn keep_up(self, progress: Progress, grow: impl FnOnce()) {
+        // Asked first: afterwards, a move up that came of something shrinking would look like the person's.
+        let is_paced = progress == Progress::Streaming && !document().hidden() && self.still_follows();
+        grow();
         if is_paced {
-            let before = self.top.get_value();
-            self.settle();
-            self.is_expected.update_value(|it| *it |= self.top.get_value() > before);
+            self.place();
             self.has_grown.set_value(true);
         }
-        change(&self.is_paced, &(is_paced && self.following.get_untracked()));
+        change(&self.is_paced, &is_paced);
     }
 
     /// Keeps what is in view where it is while turns come and go above it.
@@ -125,7 +141,7 @@ impl Scroll {
         Effect::new(move |_| {
             if self.is_paced.get() {
                 observer.unobserve(&content);
-                every(PAUSE, move || change(&self.is_paced, &take(self.has_grown)));
+                every(PAUSE, move || change(&self.is_paced, &std::mem::take(&mut self.has_grown.write_value())));
             } else {
                 observer.observe(&content);
             }
@@ -145,12 +161,23 @@ impl Scroll {
     }
 
     fn settle(self) -> Option<()> {
-        let viewport = self.viewport.try_get_untracked()??;
-        let held = self.held.write_value().take();
-        // The person may have scrolled since the last frame, ahead of the event that says so.
+        self.still_follows();
+        self.place()
+    }
+
+    /// The person may have scrolled since the last frame, ahead of the event that says so.
+    fn still_follows(self) -> bool {
+        let Some(Some(viewport)) = self.viewport.try_get_untracked() else { return false };
         if self.following.get_untracked() && viewport.scroll_top() < self.top.get_value() {
             self.moved();
         }
+        self.following.get_untracked()
+    }
+
+    /// Scrolls to the end, or to where the held turn was.
+    fn place(self) -> Option<()> {
+        let viewport = self.viewport.try_get_untracked()??;
+        let held = self.held.write_value().take();
         let top = if self.following.get_untracked() {
             viewport.scroll_height() - viewport.client_height()
         } else {
@@ -187,8 +214,4 @@ impl Scroll {
 
 fn from_end(viewport: &Element) -> i32 {
     viewport.scroll_height() - viewport.client_height() - viewport.scroll_top()
-}
-
-fn take(flag: StoredValue<bool>) -> bool {
-    std::mem::take(&mut flag.write_value())
 }

@@ -40,10 +40,11 @@ pub(super) fn page(conversation: ConversationId, turn: Seq, router: Router) -> A
     let content = move |first: Result<Option<Report>, Problem>| {
         first.map_or_else(banner, |report| report.map(|report| opened(conversation, turn, report)).erase())
     };
+    let to = if router.left.get_value() == Some(turn) { Page::At(turn) } else { Page::Chat };
     view! {
         <div class="gb-scroll">
             <section class="gb-sheet gb-inspector">
-                <Back conversation=back router />
+                <Back conversation=back router to />
                 <h1>{t("Inspector")}</h1>
                 {preloaded(first, loading, content)}
             </section>
@@ -56,8 +57,12 @@ pub(super) fn page(conversation: ConversationId, turn: Seq, router: Router) -> A
 pub(super) fn link(live: Live, turn: Seq) -> Option<AnyView> {
     let router = use_context::<Router>()?;
     let address = move || Page::Inspector(turn).address(&live.id.read_value());
+    let follow = move |click| {
+        router.left.set_value((live.newest.get_untracked() != Some(turn)).then_some(turn));
+        router.follow(&click, &address());
+    };
     let link = view! {
-        <a class="gb-button gb-inspect" data-variant="ghost" aria-label=t("Inspect") title=t("Inspect") href=address() on:click=move |click| router.follow(&click, &address())>
+        <a class="gb-button gb-inspect" data-variant="ghost" aria-label=t("Inspect") title=t("Inspect") href=address() on:click=follow>
             <Icon icon=icondata_lu::LuChartNoAxesGantt />
         </a>
     };

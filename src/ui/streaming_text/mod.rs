@@ -52,9 +52,9 @@ pub fn StreamingText(
                 return None;
             };
             let mut follower = follower.flatten().unwrap_or_else(|| (renderer.follow)(root.into()));
-            follower(text, progress);
-            if let Some(scroll) = scroll {
-                scroll.keep_up(progress);
+            match scroll {
+                Some(scroll) => scroll.keep_up(progress, || follower(text, progress)),
+                None => follower(text, progress),
             }
             finished = fingerprint;
             finished.is_none().then_some(follower)
