@@ -18,7 +18,7 @@ dist: build ## Packs the release binary and its manual, in target/dist/
 
 test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
 	scripts/with-program curl $(CARGO) test --locked
-	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --lib store::
+	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --lib store:: -- --include-ignored
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres scripts/with-program curl $(CARGO) test --locked --test api -- --include-ignored
 	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=page

@@ -26,25 +26,27 @@ export async function size(...asked: string[]): Promise<void> {
   const [model, rows] = [await Model.start(), {} as Record<string, Row>];
   for (const name of asked.length ? asked : Object.keys(LOADS)) {
     const server = await new Glassbox(model, { tools: ['read'] }).start();
-    const empty = await tables(server);
-    const [first, used] = await grow(server, name, 0, empty);
-    // The second round finds the room that live answers took in the first.
-    rows[name] = { ...first, 'times, in a second round': (await grow(server, name, 200, used))[0].times };
+    rows[name] = await grow(server, name, await tables(server));
   }
   print('Growth of the database, in times the text. `times` leaves out the search index', rows);
 }
 
-/** Plays a load in conversations numbered from `from`. Gives the growth, and the sizes that it ends with. */
-async function grow(server: Glassbox, load: string, from: number, before: Sizes): Promise<[Row, Sizes]> {
+async function grow(server: Glassbox, load: string, before: Sizes): Promise<Row> {
   await server.start();
-  const texts = await Promise.all(times(200, (at) => chat(server, from + at, load)));
+  const texts = await Promise.all(times(200, (at) => chat(server, at, load)));
+  await sleep(1000);
+  if (postgres) {
+    // Autovacuum does this within a minute. A node then gives back the journal's room within ten seconds.
+    psql(server.database, 'VACUUM');
+    await sleep(11_000);
+  }
   const [text, after] = [texts.reduce((sum, bytes) => sum + bytes), await tables(server)];
   const row: Row = { 'text KB': text / 1024, times: 0, packs: 0, turns: 0, journal: 0, other: 0, 'search index': 0 };
   for (const [table, bytes] of after) {
     const part = /turn_terms|indexed_turns/.test(table) ? 'search index' : /packs|turns|journal/.exec(table)?.[0];
     row[part ?? 'other'] += (bytes - (before.get(table) ?? 0)) / text;
   }
-  return [{ ...row, times: row.packs + row.turns + row.journal + row.other }, after];
+  return { ...row, times: row.packs + row.turns + row.journal + row.other };
 }
 
 /** Gives the bytes of its messages, answers, arguments and results. */
@@ -65,11 +67,9 @@ async function chat(server: Glassbox, number: number, load: string): Promise<num
 
 /** Stops the server, and gives the bytes of each table and index. SQLite's free pages count as the journal's. */
 async function tables(server: Glassbox): Promise<Sizes> {
-  await sleep(1000);
   await server.stop();
   if (postgres) {
     const sizes = "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables WHERE relname != 'nodes'";
-    psql(server.database, 'VACUUM');
     const rows = psql(server.database, sizes);
     return new Map([...rows.matchAll(/(\w+)\|(\d+)/g)].map(([, name, bytes]) => [name, +bytes]));
   }

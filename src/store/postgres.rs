@@ -19,6 +19,8 @@ pub(super) async fn connect(url: &str, migrator: Migrator) -> Result<(Pool, Pool
     first.close().await?;
     // A node that is paused inside a transaction must not keep its locks from the one that takes over.
     let options = options.options([("idle_in_transaction_session_timeout", "5s")]);
+    // A plan that is made while a table is empty, as the journal often is, would go on reading all of it as it fills.
+    let options = options.options([("enable_seqscan", "off")]);
     let pool = |size| {
         let pool = PgPoolOptions::new().max_connections(size).acquire_timeout(Duration::from_secs(3));
         Pool::Postgres(pool.connect_lazy_with(options.clone()))

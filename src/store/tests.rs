@@ -174,6 +174,34 @@ async fn packing_one_conversation_leaves_the_journal_that_another_still_needs() 
     }
 }
 
+#[cfg(feature = "postgres")]
+#[tokio::test]
+#[ignore = "needs scripts/with-postgres"]
+async fn postgresql_gives_back_the_journals_room_and_keeps_what_is_live() {
+    let (database, mut events) = (TestDatabase::postgres().await, samples(1).remove(0));
+    events.truncate(events.iter().rposition(|event| event.body == Body::RunStarted).unwrap() + 1);
+    let store = open(&database).await;
+    commit(&log(&store, 0).await, &events).await;
+    let fill = "INSERT INTO journal SELECT 'packed', 'since', generate_series(1, 20000), ''";
+    for text in [fill, "DELETE FROM journal WHERE owner = 'packed'"] {
+        sql(text).run(store.database()).await.unwrap();
+    }
+    let size =
+        async || sql("SELECT pg_total_relation_size('journal')").one::<(i64,)>(store.database()).await.unwrap().0;
+    assert!(size().await > 1 << 20);
+    // A vacuum keeps rows for as long as any transaction on the server is older.
+    soon(async {
+        while size().await > 200 << 10 {
+            sql("VACUUM journal").run(store.database()).await.unwrap();
+            super::cluster::room::give_back(store.database()).await.unwrap();
+        }
+    })
+    .await;
+
+    let store = reopen(store, &database).await;
+    assert_eq!(catch_up(&mut Subscription::new(log(&store, 0).await, 0)).await, events);
+}
+
 #[tokio::test]
 async fn the_file_gives_back_the_room_that_is_no_longer_needed() {
     let database = TestDatabase::sqlite();

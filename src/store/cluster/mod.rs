@@ -6,6 +6,7 @@ mod lease;
 mod limits;
 mod mail;
 mod notices;
+pub(super) mod room;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -41,7 +42,9 @@ impl Node {
     /// Follows the other nodes until the store closes.
     pub(super) fn start(self: &Arc<Self>, store: &Store, location: &Location) {
         let (node, weak, location) = (self.clone(), Arc::downgrade(&store.0), location.clone());
-        let work = async move { tokio::join!(node.listen(&location), node.follow(weak)) };
+        let work = async move {
+            tokio::join!(node.listen(&location), node.follow(weak.clone()), room::keep_giving_back(weak))
+        };
         tokio::spawn(store.0.queue.closing.clone().run_until_cancelled_owned(work));
     }
 }
