@@ -119,6 +119,23 @@ test('a new message comes after the answers that it is sent with', async ({ clie
   expect(client.said('assistant').slice(-2)).toEqual(['Paid.', 'Nothing more.']);
 });
 
+test('a message that is sent with an answer waits for the next approval too', async ({ client, services }) => {
+  const approve = () => [
+    { interruptId: client.interrupt.id, status: 'resolved' as const, payload: { approved: true } },
+  ];
+  await askToPay(client, services, 1);
+  const first = client.go('And then?', { resume: approve() });
+  (await services.next('/pay')).json({ receipt: 1 });
+  (await services.model()).call('pay', { amount: 2 }).end();
+  expect(await first).toMatchObject({ type: 'interrupt' });
+
+  const second = client.go(undefined, { resume: approve() });
+  (await services.next('/pay')).json({ receipt: 2 });
+  (await services.model()).say('Paid both.').end();
+  expect(await conclude(services, second, 'Nothing more.')).toMatch(/Paid both.\nAnd then\?$/);
+  expect(client.said('assistant').slice(-2)).toEqual(['Paid both.', 'Nothing more.']);
+});
+
 test('only a resume entry that says so approves a call', async ({ client, services, request }) => {
   await askToPay(client, services, 1);
   const { id, toolCallId } = client.interrupt;

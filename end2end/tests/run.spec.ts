@@ -99,6 +99,21 @@ test.describe('with a step limit', () => {
 test.describe('with a tool that needs approval', () => {
   test.use({ settings: postTool('order', 'Orders a part.', 'part') });
 
+  test('shows nested arguments whole, and a queued message waits for the decision', async ({ page, services }) => {
+    await open(page, '/');
+    await send(page, 'Order one');
+    const step = await services.model();
+    await send(page, 'Then sum up');
+    await expect(page.getByRole('list', { name: 'Queued messages' })).toContainText('Queued');
+    step.call('order', { part: 'bolt', lines: [{ size: { thread: 'M8' } }] }).end();
+    await expect(page.locator('.gb-call').getByText('M8')).toBeVisible();
+    await expect(button(page, 'Send now')).toBeVisible();
+    await button(page, 'Approve').click();
+    (await services.next('/order')).json({});
+    (await services.model()).say('Ordered.').end();
+    expect((await services.model()).last).toBe('Then sum up');
+  });
+
   test('waits across a crash, runs once, and builds a large result only when opened', async ({
     page,
     services,

@@ -91,6 +91,9 @@ impl Agent {
             loan.opened = sequence.state.head.run.is_none();
             return Ok(sequence.ending_in(plan.joined_by(&loan, None), loan));
         }
+        // A message that was waiting for these answers follows them.
+        let then = sequence.state.head.queue.iter().find(|queued| !queued.held && !was_live && sequence.plan.is_some());
+        let then = then.map(|queued| queued.run_id.clone());
         let plan = match (sequence.plan, heard) {
             (Some(mut plan), _) if is_new => {
                 let title = one_line(sequence.state.turns[0].input.text()).chars().take(LONGEST_TITLE).collect();
@@ -109,7 +112,7 @@ impl Agent {
                 Err(_) => return Ok(Plan::aside(&sequence.state)),
             },
         };
-        Ok(plan.joined_by(&loan, None))
+        Ok(plan.joined_by(&loan, then))
     }
 
     fn finish_clients_call(

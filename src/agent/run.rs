@@ -169,7 +169,8 @@ impl Run {
         };
         self.agent.let_go(&log, &ended_calls(&entries));
         let next = |state: &Conversation| match state.head.queue.iter().find(|queued| !queued.held) {
-            _ if status == RunStatus::Cancelled => None,
+            // A queued message was written before the call asked, so it is no reply to that and must not close it.
+            _ if matches!(end, End::Stopped | End::Waiting) => None,
             Some(queued) => Some(self.agent.answer_queued(state, queued)),
             None => self.agent.report_outcome(state),
         };

@@ -120,6 +120,8 @@ impl Conversation {
                     head.forks.entry(tip.unwrap_or(0)).or_insert_with(|| vec![*first]);
                 }
                 head.doubted.extend(doubted.iter().cloned());
+                // They waited on a call of the branch that is left.
+                head.queue.iter_mut().for_each(|queued| queued.held = true);
                 (head.fit, head.fitted, head.fullness) = (fit.clone(), Some(*seq), None);
             }
             (Body::Filed { change }, _) => head.filing.merge(change),

@@ -20,13 +20,10 @@ pub(super) fn Queue(live: Live) -> impl IntoView {
     let editing = RwSignal::new(None::<Queued>);
     let rows = move || {
         let edited = editing.read().as_ref().map(|queued| queued.run_id.clone());
-        live.head
-            .read()
-            .queue
-            .iter()
-            .filter(|queued| Some(&queued.run_id) != edited.as_ref())
-            .cloned()
-            .collect::<Vec<_>>()
+        let head = live.head.read();
+        let shown = head.queue.iter().filter(|queued| Some(&queued.run_id) != edited.as_ref());
+        // One that waits for a call's answer can be sent without that.
+        shown.map(|queued| Queued { held: queued.held || head.run.is_none(), ..queued.clone() }).collect::<Vec<_>>()
     };
     let key = |queued: &Queued| (queued.run_id.clone(), queued.content.clone(), queued.held);
     view! {

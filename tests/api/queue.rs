@@ -5,7 +5,7 @@ use glassbox::protocol::Command;
 use glassbox::store::{Key, Owner};
 use serde_json::json;
 
-use crate::harness::{Events, Server, check, safe, spec};
+use crate::harness::{Events, Server, check, guarded, safe, spec};
 
 #[tokio::test]
 async fn queued_messages_can_be_edited_or_removed_until_their_turn() {
@@ -26,6 +26,23 @@ async fn queued_messages_can_be_edited_or_removed_until_their_turn() {
     chat.done().await;
     check(chat.done().await, json!({ "run_id": third, "status": "completed" }));
     server.assert_quiet();
+}
+
+#[tokio::test]
+async fn a_queued_message_waits_for_an_approval_that_came_after_it() {
+    let mut server = Server::start([guarded("pay")]).await;
+    let mut chat = server.ask("a", "Pay").await;
+    let first = server.step().await;
+    chat.send("Then sum up").await;
+    first.call("pay", "{}").end();
+    check(chat.done().await, json!({ "status": "waiting" }));
+    server.restart().await;
+    server.assert_quiet();
+
+    chat.decide(0, json!({ "type": "approve" })).await;
+    server.call().await.give(json!("paid"));
+    server.step().await.say("Paid.").end();
+    assert_eq!(server.step().await.history()[2..], ["tool: paid", "model: Paid.", "user: Then sum up"]);
 }
 
 #[tokio::test]

@@ -59,7 +59,7 @@ async fn positions(agent: &Agent, keys: &[Key]) -> Vec<Seq> {
 
 fn is_at_rest(state: &Conversation, events: &[Event]) -> Check {
     ensure!(state.head.run.is_none(), "a run neither ends nor waits");
-    ensure!(state.head.queue.iter().all(|queued| queued.held), "a queued message is stranded");
+    ensure!(state.is_waiting() || state.head.queue.iter().all(|queued| queued.held), "a queued message is stranded");
     let is_in_reach = |call: &Call| state.latest_calls().chain(state.background_calls()).any(|it| it.id == call.id);
     let is_asking = |call: &Call| state.open_components().any(|(_, it)| it.origin == Origin::Call(call.id.clone()));
     for call in state.turns.iter().flat_map(|turn| turn.calls()) {

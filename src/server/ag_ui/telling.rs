@@ -9,8 +9,8 @@ use super::writer::Writer;
 use crate::ag_ui::{Event, Outcome, Resolution, RunInput, TokenUsage, VERSION, interrupts};
 use crate::conversation::{Conversation, UI_CARD};
 use crate::protocol::{
-    Body, CallStatus, ConversationId, FlowPosition, ReplyContext, Resumable, RunId, RunStatus, Seq, StageStatus,
-    StatusUpdate, Usage,
+    Body, CallId, CallStatus, ConversationId, FlowPosition, ReplyContext, Resumable, RunId, RunStatus, Seq,
+    StageStatus, StatusUpdate, Usage,
 };
 
 const MODEL_STEP: &str = "model";
@@ -29,6 +29,8 @@ pub(super) struct Telling {
     model: String,
     usage: Vec<TokenUsage>,
     then: Option<RunId>,
+    /// The calls that wait for the client, and so keep the run in `then` from starting.
+    waiting: HashSet<CallId>,
     is_cancelled: bool,
     error: Option<String>,
 }
@@ -42,6 +44,7 @@ impl Telling {
             run_id: run_id.clone(),
             given: input.messages.iter().filter_map(|message| message.tool_call_id.clone()).collect(),
             cancelled: cancelled.map(|entry| entry.interrupt_id.clone()).collect(),
+            waiting: state.latest_calls().filter(|call| call.status.is_waiting()).map(|call| call.id.clone()).collect(),
             has_state: input.state.is_object() || input.state.is_null(),
             ..Self::default()
         };
@@ -64,13 +67,16 @@ impl Telling {
 
     /// The run that goes on with the client's request, now that one has ended.
     pub(super) fn next_run(&mut self) -> Option<RunId> {
-        // Stop holds the queue back.
-        let next = self.then.take().filter(|_| !self.is_cancelled && self.error.is_none());
+        // Stop holds the queue back, and so does a call that waits.
+        let next = self.then.take().filter(|_| !self.is_cancelled && self.error.is_none() && self.waiting.is_empty());
         next.inspect(|_| self.out.close_all())
     }
 
     pub(super) fn tell(&mut self, seq: Seq, body: Body) {
         self.out.seq = seq;
+        if let Body::ToolStatus(StatusUpdate { call_id, status, .. }) = &body {
+            _ = if status.is_waiting() { self.waiting.insert(call_id.clone()) } else { self.waiting.remove(call_id) };
+        }
         match body {
             Body::TextDelta { content } => self.out.say(content),
             Body::Reasoning { content } => self.out.think(content),
