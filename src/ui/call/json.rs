@@ -11,26 +11,50 @@ use crate::ui::locale::t;
 
 const PAGE_ITEMS: usize = 50;
 const PAGE_BYTES: usize = 4000;
+/// Arguments are unfolded if they are within this many values and levels.
+const UNFOLDED: (usize, usize) = (200, 8);
 
 /// A place in a shared value, as the position taken at each level.
 #[derive(Clone)]
 struct Node {
     root: Arc<Value>,
     path: Vec<usize>,
+    is_unfolded: bool,
 }
 
 pub(crate) fn tree(root: Arc<Value>) -> AnyView {
-    let node = Node { root, path: Vec::new() };
+    whole(Node::at(root))
+}
+
+/// A call's arguments, which a person may have to approve, with nothing folded away unless they are large.
+pub(super) fn arguments(root: Arc<Value>) -> AnyView {
+    let (mut values, levels) = UNFOLDED;
+    whole(Node { is_unfolded: fits(&root, &mut values, levels), ..Node::at(root) })
+}
+
+fn whole(node: Node) -> AnyView {
     let inner = if node.size() > 0 { items(node) } else { leaf(node) };
     view! { <div class="gb-json">{inner}</div> }.erase()
 }
 
 /// Text of any length, starting with its first page.
 pub(crate) fn text(root: Arc<Value>) -> AnyView {
-    view! { <div class="gb-result-text">{leaf(Node { root, path: Vec::new() })}</div> }.erase()
+    view! { <div class="gb-result-text">{leaf(Node::at(root))}</div> }.erase()
+}
+
+fn fits(value: &Value, values: &mut usize, levels: usize) -> bool {
+    let inner = value.as_array().into_iter().flatten();
+    inner.chain(value.as_object().into_iter().flat_map(|fields| fields.values())).all(|value| {
+        *values = values.saturating_sub(1);
+        *values > 0 && levels > 0 && fits(value, values, levels - 1)
+    })
 }
 
 impl Node {
+    fn at(root: Arc<Value>) -> Self {
+        Self { root, path: Vec::new(), is_unfolded: false }
+    }
+
     /// Its key in its parent, and its value.
     fn entry(&self) -> (String, &Value) {
         self.path.iter().fold((String::new(), &*self.root), |(_, value), &index| match value {
@@ -48,7 +72,7 @@ impl Node {
     }
 
     fn child(&self, index: usize) -> Self {
-        Self { root: self.root.clone(), path: [&self.path[..], &[index]].concat() }
+        Self { root: self.root.clone(), path: [&self.path[..], &[index]].concat(), ..*self }
     }
 }
 
@@ -71,7 +95,8 @@ fn item(node: Node) -> AnyView {
     }
     let count = if value.is_array() { format!("[{size}]") } else { format!("{{{size}}}") };
     let summary = view! { {key} <span class="gb-json-count">{count}</span> }.erase();
-    let open = node.path.len() < 2 && size <= 6 && node.root.as_object().is_some_and(|fields| fields.len() <= 12);
+    let is_brief = node.path.len() < 2 && size <= 6 && node.root.as_object().is_some_and(|fields| fields.len() <= 12);
+    let open = node.is_unfolded || is_brief;
     view! { <li><Fold class="gb-json-fold" open summary>{items(node.clone())}</Fold></li> }.erase()
 }
 

@@ -110,7 +110,7 @@ fn Details(call: Signal<Call>, status: Memo<CallStatus>, controls: Option<Contro
         format!("{}{}", if start > 0 { "…" } else { "" }, &draft[start..])
     });
     let arguments = move || match arguments.get() {
-        Some(arguments) => json::tree(arguments),
+        Some(arguments) => json::arguments(arguments),
         None => view! { <pre class="gb-draft">{draft}</pre> }.erase(),
     };
     let has_live_picture = matches!(call.read_untracked().card.as_deref(), Some("image" | "passages"));
