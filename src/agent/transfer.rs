@@ -61,6 +61,10 @@ impl Agent {
 }
 
 impl Export {
+    pub(crate) fn title(&self) -> &str {
+        &self.title
+    }
+
     /// The branch on show, for people to read.
     pub fn to_markdown(&self) -> String {
         let find = |id: Seq| self.turns.binary_search_by_key(&id, |turn| turn.id).ok().map(|index| &self.turns[index]);
@@ -68,7 +72,11 @@ impl Export {
             std::iter::successors(find(self.tip), |turn| find(turn.parent.filter(|id| *id < turn.id)?)).collect();
         let mut text = format!("# {}\n", self.title.replace('<', "\\<"));
         for turn in path.into_iter().rev() {
-            let _ = write!(text, "\n## You\n\n{}\n\n## Assistant\n", turn.input.text());
+            let _ = writeln!(text, "\n## You\n\n{}", turn.input.text());
+            for file in &turn.attachments {
+                let _ = writeln!(text, "\nA file:\n\n    {}\n    {}", one_line(&file.name), one_line(&file.url));
+            }
+            text.push_str("\n## Assistant\n");
             for part in &turn.parts {
                 // Indented, JSON stays code whatever it holds.
                 let code = |value: serde_json::Value| format!("{value:#}").replace('\n', "\n    ");

@@ -6,12 +6,14 @@ use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query};
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use percent_encoding::utf8_percent_encode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Door, Operation};
 use crate::agent::Export;
 use crate::conversation::Listing;
+use crate::outbound::RESERVED;
 use crate::protocol::{ConversationId, Hit, Problem};
 
 pub(super) const IMPORT: &str = "/api/import";
@@ -111,7 +113,12 @@ async fn search(door: Door, words: Result<Query<Words>, QueryRejection>) -> Resu
 async fn export(door: Door, path: Result<Path<(ConversationId, Format)>, PathRejection>) -> Result<Response, Problem> {
     let Path((id, format)) = path?;
     let export = door.agent.export(&door.key(id.clone())).await?;
-    let named = |extension| [(header::CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.{extension}\""))];
+    // Browsers take the second name, and make it safe for their file system.
+    let title = utf8_percent_encode(export.title(), RESERVED).to_string();
+    let named = |extension| {
+        let names = format!("attachment; filename=\"{id}.{extension}\"; filename*=UTF-8''{title}.{extension}");
+        [(header::CONTENT_DISPOSITION, names)]
+    };
     Ok(match format {
         Format::Json => (named("json"), Json(export)).into_response(),
         Format::Markdown => (named("md"), [(header::CONTENT_TYPE, MARKDOWN)], export.to_markdown()).into_response(),

@@ -135,6 +135,8 @@ async fn a_file_goes_with_the_conversation_that_sent_it() {
     server.step().await.say("Done").end();
     chat.done().await;
     assert_eq!(fetch(&server, &file).await.status(), 200);
+    let export = server.get("/api/conversations/a/export/markdown").send().await.unwrap();
+    assert!(export.text().await.unwrap().contains("Read\n\nA file:\n\n    a.txt\n    /api/files/"));
     chat.command(json!({ "type": "file", "change": { "deleted": true } })).await;
     chat.command(json!({ "type": "erase" })).await;
     assert_eq!(fetch(&server, &file).await.status(), 404);
