@@ -4,6 +4,7 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { command } from '../support/command';
 import { expect, test } from '../support/fixtures';
+import { Identity } from '../support/identity';
 import { mcpServer } from '../support/programs';
 import { Services } from '../support/services';
 
@@ -75,6 +76,22 @@ test('check fails, with a mend for each fault', async ({ glassbox, services }) =
   expect(out).toMatch(/^FAIL +tools of everything: .*Check that it is installed/m);
   for (const text of ['hush', '\u001b']) expect(out).not.toContain(text);
   expect([status, error]).toEqual([1, 'glassbox: 4 of the checks failed\n']);
+});
+
+test('check tries the OpenID provider', async ({ glassbox, services }) => {
+  const identity = await Identity.start(`${glassbox.url}/sign-in/callback`, false);
+  const check = async (issuer: string) => {
+    const file = `public_url = "${glassbox.url}"
+      weather = { geocoding_url = "${identity.issuer}", forecast_url = "${identity.issuer}" }
+      sign_in.oidc = { issuer = "${issuer}", client_id = "glassbox", allow = ["@example.com"] }`;
+    writeFileSync(join(glassbox.folder, 'glassbox.toml'), file);
+    return command(glassbox, 'check');
+  };
+  expect(await check(identity.issuer)).toMatchObject({ status: 0, out: expect.stringMatching(/^ok +sign-in: /m) });
+  const checking = check(services.url);
+  (await services.next('/.well-known/openid-configuration')).json({}, 404);
+  expect(await checking).toMatchObject({ status: 1, out: expect.stringMatching(/^FAIL +sign-in: .*404.*`issuer`/m) });
+  identity.stop();
 });
 
 test('backup names the secret, never overwrites, and restores', async ({ glassbox, services, request }) => {

@@ -14,7 +14,7 @@ use tokio::time::sleep;
 
 use super::sign_in::{PublicUrl, SignIn, SignInConfig, SignInError};
 use crate::accounts::secret;
-use crate::agent::Agent;
+use crate::agent::{Agent, Finding};
 use crate::protocol::Problem;
 use crate::store::{Owner, User};
 
@@ -67,6 +67,12 @@ impl Access {
     /// the router's own path, so a `Chat` in your app's pages needs [`Access::users`].
     pub fn sign_in(public_url: Option<PublicUrl>, config: SignInConfig) -> Result<Self, SignInError> {
         Ok(Self(Rule::SignIn { sign_in: SignIn::new(public_url, config)?.into(), confirmed: kept_for(RECHECK / 2) }))
+    }
+
+    /// Tries the OpenID provider, if there is one. It signs nobody in, so a wrong client id or secret isn't found.
+    pub async fn check(&self) -> Option<Finding> {
+        let Rule::SignIn { sign_in, .. } = &self.0 else { return None };
+        sign_in.check().await
     }
 
     /// Your app's own users. `identify` says who a request is from, and `None` refuses it with 401.

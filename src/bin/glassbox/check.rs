@@ -21,11 +21,14 @@ pub(crate) async fn run(settings: crate::Settings) -> crate::Outcome {
         file if file.exists() => format!("{} is valid.", file.display()),
         file => format!("There is no {}, so the defaults hold.", file.display()),
     };
-    let opened = |config: Config| config.access().and_then(|_| Ok((config.database()?, config.builder()?)));
+    let opened =
+        |config: Config| config.access().and_then(|access| Ok((access, config.database()?, config.builder()?)));
     match settings.read().and_then(opened) {
-        Ok((database, agent)) => {
+        Ok((access, database, agent)) => {
             say(Verdict::Works, "settings", &read);
-            agent.check(database, |Finding { verdict, subject, detail, .. }| say(verdict, &subject, &detail)).await;
+            let found = |Finding { verdict, subject, detail, .. }| say(verdict, &subject, &detail);
+            access.check().await.into_iter().for_each(found);
+            agent.check(database, found).await;
         }
         Err(error) => say(Verdict::Fails, "settings", &format!("{error}. Nothing else was tried.")),
     }

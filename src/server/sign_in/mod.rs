@@ -22,7 +22,7 @@ use percent_encoding::utf8_percent_encode;
 pub use self::config::{PublicUrl, SignInConfig};
 use super::{document, source};
 use crate::accounts::TOKEN_PREFIX;
-use crate::agent::Agent;
+use crate::agent::{Agent, Finding};
 use crate::outbound::RESERVED;
 use crate::protocol::Problem;
 use crate::store::Credential;
@@ -52,6 +52,14 @@ impl SignIn {
             public_url,
             config,
         })
+    }
+
+    pub(super) async fn check(&self) -> Option<Finding> {
+        #[cfg(feature = "oidc")]
+        if let Some(provider) = &self.provider {
+            return Some(provider.check().await);
+        }
+        None
     }
 
     /// The routes for users, and those for anyone.

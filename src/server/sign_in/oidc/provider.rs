@@ -13,6 +13,7 @@ use url::Url;
 
 use super::{CALLBACK, OidcConfig};
 use crate::accounts::secret::hash;
+use crate::agent::{Finding, Verdict};
 use crate::outbound::{self, NetworkError, VariableName, process_environment};
 use crate::protocol::Problem;
 use crate::server::sign_in::{PublicUrl, SignInError};
@@ -102,6 +103,16 @@ impl Provider {
             Some(email) => Err(Problem::new(403, format!("The address {email} may not use this server."))),
             None => Err(Problem::new(403, "The provider has not verified your email address.")),
         }
+    }
+
+    /// Fetches its description and keys, as a sign-in does.
+    pub(in crate::server::sign_in) async fn check(&self) -> Finding {
+        let issuer = self.issuer();
+        let (verdict, detail) = match CoreProviderMetadata::discover_async(self.config.issuer.0.clone(), &send).await {
+            Ok(_) => (Verdict::Works, format!("{issuer} is an OpenID provider.")),
+            Err(error) => (Verdict::Fails, format!("{issuer} can't be used: {}. Check `issuer`.", causes(&error, &[]))),
+        };
+        Finding { verdict, subject: "sign-in".into(), detail }
     }
 
     /// Asked at each sign-in, which is rare enough, so that the provider's keys are never out of date.
