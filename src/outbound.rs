@@ -136,6 +136,17 @@ fn last_cause(error: &(dyn Error + 'static)) -> String {
     std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
 }
 
+/// What to say when a model or an agent is [unreachable](NetworkError::Unreachable). `address` names its setting.
+pub(crate) fn unreachable(what: &str, server: &str, cause: &str, address: &str) -> String {
+    if cause.contains("peer certificate") {
+        format!(
+            "Could not reach {what} at {server}: {cause}. Check its certificate, and that this computer trusts the issuer."
+        )
+    } else {
+        format!("Could not reach {what} at {server}: {cause}. Check that it is running, and check {address}.")
+    }
+}
+
 impl From<reqwest::Error> for NetworkError {
     fn from(error: reqwest::Error) -> Self {
         let unsent = error.is_connect() || error.is_builder();

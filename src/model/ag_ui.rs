@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use reqwest::{Response, StatusCode};
+use reqwest::{Method, Response, StatusCode};
 use serde_json::Value;
 use tokio::time::timeout;
 use url::Url;
@@ -62,13 +62,13 @@ impl RemoteAgent {
         let server = self.url.origin().ascii_serialization();
         let address = self.endpoint.address_setting();
         let failed = |error| match error {
-            NetworkError::Unreachable(cause) => Refusal::NotStarted(format!(
-                "Could not reach the agent at {server}: {cause}. Check that it is running, and check {address}."
-            )),
+            NetworkError::Unreachable(cause) => {
+                Refusal::NotStarted(outbound::unreachable("the agent", &server, &cause, address))
+            }
             NetworkError::Lost(cause) => Refusal::Unknown(lost(&cause)),
         };
         let input = RunInput { forwarded_props: Value::Object(self.endpoint.extra.clone()), ..input };
-        let mut request = outbound::client(&self.url).map_err(failed)?.post(self.url.clone());
+        let mut request = outbound::request(Method::POST, self.url.clone()).map_err(failed)?;
         if let Some(key) = &self.endpoint.key {
             request = request.header(AUTHORIZATION, key.clone());
         }

@@ -165,6 +165,10 @@ mod tests {
                 "a can't be attached: it isn't text in UTF-8, a PDF, or a PNG, JPEG or WebP image. Save it as one of those.",
                 "无法添加 a：它不是 UTF-8 文本、PDF，也不是 PNG、JPEG 或 WebP 图片。请另存为其中一种。",
             ),
+            (
+                "Could not reach the agent at http://a: refused. Check that it is running, and check `url`.",
+                "无法连接位于 http://a 的智能体：refused。请确认它正在运行，并检查 `url`。",
+            ),
             ("12 files", "12 个文件"),
             ("List files", "List files"),
             ("Out of stock. Ask one of us", "Out of stock. Ask one of us"),

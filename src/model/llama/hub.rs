@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reqwest::header::{LOCATION, RANGE};
-use reqwest::{Response, StatusCode};
+use reqwest::{Method, Response, StatusCode};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use tokio::io::AsyncWriteExt;
@@ -119,7 +119,7 @@ impl Hub {
     async fn get(&self, route: &str, from: u64) -> Result<Response, Failure> {
         let mut url = Url::parse(&format!("{}/{route}", self.url.as_str().trim_end_matches('/')))?;
         for _ in 0..5 {
-            let mut request = outbound::client(&url)?.get(url.clone());
+            let mut request = outbound::request(Method::GET, url.clone())?;
             if let Some(token) = self.token.as_ref().filter(|_| url.origin() == self.url.origin()) {
                 request = request.bearer_auth(token);
             }

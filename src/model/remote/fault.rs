@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::report::Report;
 use super::{Endpoint, KeySource};
 use crate::model::ModelError;
-use crate::outbound::NetworkError;
+use crate::outbound::{NetworkError, unreachable};
 
 #[derive(Debug)]
 pub(crate) enum Fault {
@@ -35,13 +35,9 @@ impl Fault {
         let address = endpoint.address_setting();
         match self {
             Self::Reported(report) => report.explain(endpoint),
-            Self::Network(NetworkError::Unreachable(cause)) if cause.contains("peer certificate") => passing(format!(
-                "Could not reach the model at {server}: {cause}. Check its certificate, and that this computer trusts \
-                 the issuer."
-            )),
-            Self::Network(NetworkError::Unreachable(cause)) => passing(format!(
-                "Could not reach the model at {server}: {cause}. Check that it is running, and check {address}."
-            )),
+            Self::Network(NetworkError::Unreachable(cause)) => {
+                passing(unreachable("the model", &server, &cause, address))
+            }
             Self::Network(NetworkError::Lost(cause)) => {
                 passing(format!("The connection to the model was lost: {cause}."))
             }

@@ -8,8 +8,8 @@ mod reply;
 #[cfg(test)]
 mod tests;
 
-use reqwest::Response;
 use reqwest::header::AUTHORIZATION;
+use reqwest::{Method, Response};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -106,7 +106,7 @@ impl Images {
     async fn post(&self, body: &Map<String, Value>) -> Result<Response, ToolError> {
         let Endpoint { url, authorization, .. } = &self.endpoint;
         let headers = authorization.iter().map(|key| (AUTHORIZATION, key.clone())).collect();
-        let request = outbound::client(url).map_err(cut_off)?.post(url.clone()).headers(headers).json(body);
+        let request = outbound::request(Method::POST, url.clone()).map_err(cut_off)?.headers(headers).json(body);
         request.send().await.map_err(|error| cut_off(error.into()))
     }
 }

@@ -84,7 +84,7 @@ struct Question {
 /// Asks one of Open-Meteo's services. They report an error as `{"error": true, "reason": …}`.
 async fn get<T: DeserializeOwned>(url: &WebUrl, query: &[(&str, &str)]) -> Result<T, ToolError> {
     let fetch = async {
-        let response = outbound::client(&url.0)?.get(url.0.clone()).query(query).send().await?;
+        let response = outbound::request(reqwest::Method::GET, url.0.clone())?.query(query).send().await?;
         Ok::<_, NetworkError>((response.status(), outbound::read_capped(response, MAX_REPLY_BYTES).await?))
     };
     let (status, body) = fetch
