@@ -8,6 +8,7 @@ mod settings;
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -77,13 +78,20 @@ fn initialized() -> Value {
     json!({ "protocolVersion": "2025-06-18", "capabilities": { "tools": {} }, "serverInfo": info })
 }
 
+async fn soon<T>(future: impl Future<Output = T>) -> T {
+    tokio::time::timeout(Duration::from_secs(120), future).await.expect("it was due")
+}
+
 async fn until(registry: &Registry, holds: impl Fn(&SourceListing) -> bool) -> SourceListing {
-    loop {
-        if let Some(listing) = registry.listings().pop().filter(&holds) {
-            return listing;
+    soon(async {
+        loop {
+            if let Some(listing) = registry.listings().pop().filter(&holds) {
+                return listing;
+            }
+            tokio::time::sleep(Duration::from_millis(5)).await;
         }
-        tokio::time::sleep(std::time::Duration::from_millis(5)).await;
-    }
+    })
+    .await
 }
 
 async fn in_state(registry: &Registry, state: HealthState) -> SourceListing {
@@ -99,7 +107,7 @@ fn call(registry: &Registry, name: &str, user: &str, answer: Option<Answer>) -> 
 
 impl Running {
     async fn outcome(self) -> Outcome {
-        self.outcome.await.unwrap()
+        soon(self.outcome).await.unwrap()
     }
 
     async fn result(self) -> Value {
@@ -150,7 +158,7 @@ impl Rig {
     }
 
     async fn next(&mut self) -> Value {
-        serde_json::from_str(&self.heard.next_line().await.unwrap().unwrap()).unwrap()
+        serde_json::from_str(&soon(self.heard.next_line()).await.unwrap().unwrap()).unwrap()
     }
 
     /// The next message with this method, or with this id if it is a reply.
