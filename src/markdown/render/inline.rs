@@ -48,6 +48,7 @@ impl<'a, 's> Writer<'a, 's> {
         let (url, title) = self.target(link);
         let mut attributes = match Address::of(url) {
             Address::Outside { .. } => vec![("target", "_blank"), ("rel", "noopener noreferrer"), ("href", url)],
+            Address::Local if is_stored_file(url) => vec![("target", "_blank"), ("href", url)],
             Address::Local | Address::Mail => vec![("href", url)],
             Address::Refused => vec![],
         };

@@ -128,7 +128,7 @@ fn only_the_addresses_of_stored_files_move_under_a_base() {
     assert_eq!(
         html(&format!("[a]({file}) ![b]({file}) [c](/help)"), Progress::Finished, Default::default(), "/agent"),
         format!(
-            r#"<p><a href="/agent{file}" rel="external">a</a> <img src="/agent{file}" alt="b" loading="lazy"> <a href="/help">c</a></p>"#
+            r#"<p><a target="_blank" href="/agent{file}" rel="external">a</a> <img src="/agent{file}" alt="b" loading="lazy"> <a href="/help">c</a></p>"#
         )
     );
 }
