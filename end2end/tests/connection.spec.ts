@@ -57,9 +57,12 @@ test('a draft survives a reload and a failed send', async ({ page, services, gla
 
   await glassbox.kill();
   await composer(page).press('Enter');
-  await expect(page.getByRole('alert').filter({ hasText: "can't be reached" })).toBeVisible();
+  const alert = page.getByRole('alert').filter({ hasText: "can't be reached" });
+  await expect(alert).toBeVisible();
   await expect(composer(page)).toHaveValue('Half a thought');
+  await expect(page.getByText('Reconnecting')).toBeVisible();
   await glassbox.start();
+  await expect(alert).toBeHidden();
   await composer(page).press('Enter');
   expect((await services.model()).last).toBe('Half a thought');
   await expect(page).toHaveURL(/\/c\//);

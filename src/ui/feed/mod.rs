@@ -76,6 +76,10 @@ async fn read(
     heard: Rc<Cell<bool>>,
 ) -> Result<(), Problem> {
     let pipe = Pipe::open(Feed { id: live.id.get_value(), after: live.seq(), browser, in_use }).await?;
+    // The server is back, so "can't be reached" is no longer so.
+    if trouble.read_untracked().is_some() && live.refusal.read_untracked().as_ref().is_some_and(|it| it.status == 0) {
+        live.refusal.set(None);
+    }
     change(&trouble, &None);
     let mut unread = Vec::new();
     pipe.pour(move |bytes| {
