@@ -70,6 +70,19 @@ test('the focus outlives Stop, a renamed row and a change of page, and a click b
 test.describe('on a phone', () => {
   test.use({ viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true });
 
+  test.describe('with a known context window', () => {
+    test.use({ model: '[model]\nbase_url = "SERVICES/v1"\nname = "a-model-of-long-name"\ncontext_window = 128000' });
+
+    test("the gauge and Stop leave room for the model's name", async ({ page, services }) => {
+      await open(page, '/');
+      await send(page, 'Hello');
+      (await services.model()).say('Hi');
+      await expect(page.getByLabel('Context window')).toBeVisible();
+      await expect(button(page, 'Stop')).toBeVisible();
+      expect((await page.getByLabel('Model', { exact: true }).boundingBox())?.width).toBeGreaterThan(100);
+    });
+  });
+
   test('the keyboard stays down for reading, and the end stays in view when it comes up', async ({
     page,
     services,
