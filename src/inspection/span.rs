@@ -113,7 +113,10 @@ impl Span {
 
     /// Adds a sentence to what followed.
     pub(super) fn then(&mut self, sentence: &str) {
-        self.sequel = format!("{} {sentence}", self.sequel).trim().to_owned();
+        // Calls that are decided one by one each end the run anew.
+        if !self.sequel.ends_with(sentence) {
+            self.sequel = format!("{} {sentence}", self.sequel).trim().to_owned();
+        }
     }
 
     pub(super) fn is_request(&self) -> bool {
