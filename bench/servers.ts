@@ -115,12 +115,15 @@ export class Glassbox extends Server {
   readonly database: string = '';
 
   /** A second node takes the first one's folder. */
-  constructor(model: Model, { settings = '', folder = '', tools = ['lookup', 'broken'], hasModel = true } = {}) {
+  constructor(
+    model: Model,
+    { settings = '', folder = '', tools = ['lookup', 'broken'], hasModel = true, onSqlite = !postgres } = {},
+  ) {
     super();
     this.folder = folder || mkdtempSync(join(tmpdir(), 'glassbox-bench-'));
     if (folder) return;
     process.on('exit', () => rmSync(this.folder, { recursive: true, force: true }));
-    this.database = database();
+    this.database = onSqlite ? 'sqlite://glassbox.db' : newPostgres();
     const tool = (name: string): string => `[[http_tools]]
       name = "${name}"\ndescription = "Looks up a key."\nmethod = "POST"\nurl = "${model.url}/${name}"\napproval = "never"
       parameters = { type = "object", properties = { key = { type = "string" } } }`;
@@ -164,8 +167,8 @@ export function psql(url: string, statement: string): string {
   return execFileSync('psql', [url, '-qAtc', statement], { encoding: 'utf8' });
 }
 
-function database(): string {
-  if (!postgres) return 'sqlite://glassbox.db';
+export function newPostgres(): string {
+  if (!postgres) throw new Error('This needs scripts/with-postgres.');
   const name = `bench_${Date.now()}`;
   psql(postgres, `CREATE DATABASE ${name}`);
   return postgres.replace(/[^/]*$/, name);

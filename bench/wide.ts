@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { dice, times, transcript, VOCABULARY } from './corpus.ts';
 import { atBothSizes, type Row, timed } from './figures.ts';
 import { Model, prompt } from './model.ts';
-import { Glassbox, postgres, psql } from './servers.ts';
+import { Glassbox, newPostgres, postgres, psql } from './servers.ts';
 
 const below = dice(Number(process.env.SEED ?? 11));
 const image = (bytes: number): Buffer<ArrayBuffer> =>
@@ -94,5 +94,15 @@ async function measure(model: Model, scale: number): Promise<Row> {
   row.backup = await timed(() => server.run('backup', join(server.folder, 'backup')), 1);
   row.check = await timed(() => server.run('check'), 1);
   await server.stop();
+  if (postgres) row['migrate-to, with 10,000 messages'] = await migrate(model, scale);
   return row;
+}
+
+async function migrate(model: Model, scale: number): Promise<number> {
+  const source = await new Glassbox(model, { onSqlite: true }).start();
+  for (let stored = 0; stored < 100 * scale; stored++) await source.store(transcript(below, 50));
+  await sleep(1000);
+  await source.stop();
+  const target = newPostgres();
+  return timed(() => source.run('migrate-to', target), 1);
 }
