@@ -54,9 +54,11 @@ test('a search lists its passages, and the answer cites one that opens', async (
   await passages.first().locator('summary').click();
   await expect(passages.first().locator('blockquote')).toHaveText('A refund takes <b>five</b> days.');
 
+  const opened = page.context().waitForEvent('page');
   await page.locator('.gb-answer').getByRole('link', { name: 'Returns' }).click();
-  await expect(page).toHaveURL(url);
-  await expect(page.locator('body')).toHaveText('shop/returns.md Refunds, line 5 A refund takes <b>five</b> days.');
+  const tab = await opened;
+  await expect(tab).toHaveURL(url);
+  await expect(tab.locator('body')).toHaveText('shop/returns.md Refunds, line 5 A refund takes <b>five</b> days.');
 });
 
 test('a PDF that is printed into the folder is found in English and Chinese', async ({ page, services, documents }) => {
