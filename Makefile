@@ -41,8 +41,8 @@ lint: ## Formatters, linters and type checkers
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --all-targets --no-default-features --features ssr -- -D warnings
 	$(CARGO) clippy --locked --all-targets --no-default-features --features page --target wasm32-unknown-unknown -- -D warnings
-	scripts/with-node 20 end2end npm run --silent lint
-	scripts/with-node 20 bench npx tsc
+	scripts/with-node end2end npm run --silent lint
+	scripts/with-node bench npx tsc
 	scripts/lint-scripts
 
 screenshot: ## Takes the README's picture

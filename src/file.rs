@@ -29,7 +29,7 @@ impl File {
 
 /// An id for any content. Half of SHA-256 is ample, and events repeat it.
 pub(crate) fn digest(content: impl AsRef<[u8]>) -> String {
-    format!("{:.32x}", Sha256::digest(content))
+    hex::encode(&Sha256::digest(content)[..16])
 }
 
 /// The media type of an image that browsers and models all take. Nothing else is ever served as an image.

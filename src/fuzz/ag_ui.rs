@@ -1,6 +1,5 @@
 //! An AG-UI agent's stream, from the socket to the log.
 
-use std::convert::Infallible;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -67,7 +66,7 @@ async fn answer(Json(input): Json<Value>) -> impl axum::response::IntoResponse {
     let mut dice = Rng::with_seed(seed << 8 | messages.len() as u64);
     let events = dice.choice(&runs).unwrap().as_array().unwrap().iter().map(|event| format!("data: {event}\n\n"));
     let body = damaged_stream(&events.collect::<String>(), &mut dice);
-    let pieces: Vec<_> = cut(&body, &mut dice).into_iter().map(|piece| Ok::<_, Infallible>(piece.to_vec())).collect();
+    let pieces: Vec<_> = cut(&body, &mut dice).into_iter().map(|piece| Ok::<_, !>(piece.to_vec())).collect();
     ([("content-type", "text/event-stream")], Body::from_stream(stream::iter(pieces)))
 }
 

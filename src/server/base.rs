@@ -1,7 +1,5 @@
 //! Finds the path that the router is nested under, for a handler that writes an address: `base.join("/c/1")`.
 
-use std::convert::Infallible;
-
 use axum::extract::{FromRequestParts, OriginalUri};
 use axum::http::request::Parts;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -29,9 +27,9 @@ impl Base {
 }
 
 impl<S: Sync> FromRequestParts<S> for Base {
-    type Rejection = Infallible;
+    type Rejection = !;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, !> {
         Ok(Self::of(parts))
     }
 }

@@ -1,7 +1,6 @@
 //! Serves connections. hyper answers each request, but gives the socket up while an event stream runs, because it
 //! would hold about 28 KB of buffers for each stream that waits.
 
-use std::convert::Infallible;
 use std::future::{pending, poll_fn};
 use std::io;
 use std::net::SocketAddr;
@@ -38,7 +37,7 @@ struct Handover {
 }
 
 /// Once this is dropped, each connection closes after the answer that it is giving.
-pub(super) async fn accept(mut listener: TcpListener, routes: Router) -> Infallible {
+pub(super) async fn accept(mut listener: TcpListener, routes: Router) -> ! {
     // Turns the handlers into services now, and not for each request.
     let (routes, closing) = (routes.with_state(()), CancellationToken::new());
     let _closing = closing.clone().drop_guard();
@@ -76,7 +75,7 @@ async fn answer_until_stream(
                 *finder.lock() = Some((response, is_last));
                 return pending().await;
             }
-            Ok::<_, Infallible>(response)
+            Ok::<_, !>(response)
         }
     });
     let mut connection = http1::Builder::new().serve_connection(TokioIo::new(socket), service);

@@ -1,7 +1,6 @@
 //! A log as a stream of bytes, in server-sent event frames. The API and the page read the same ones.
 
 use std::collections::{HashMap, VecDeque};
-use std::convert::Infallible;
 use std::fmt::Write;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
@@ -74,7 +73,7 @@ pub(crate) fn frames(follower: Follower, until: Until) -> impl Stream<Item = Byt
 }
 
 pub(super) fn event_stream(frames: impl Stream<Item = Bytes> + Send + 'static) -> Response {
-    let body = axum::body::Body::from_stream(frames.map(Ok::<_, Infallible>));
+    let body = axum::body::Body::from_stream(frames.map(Ok::<_, !>));
     ([(header::CONTENT_TYPE, "text/event-stream")], UNBUFFERED, body).into_response()
 }
 

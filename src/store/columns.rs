@@ -43,7 +43,7 @@ pub(super) fn encode(events: &[Logged]) -> Result<Vec<u8>, StoreError> {
             columns.text.push_str(content);
         }
     }
-    Ok(postcard::to_extend(&columns, Vec::new()).map_err(Error::other)?)
+    Ok(postcard::to_vec(&columns).map_err(Error::other)?)
 }
 
 /// The events that follow `after`.

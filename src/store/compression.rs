@@ -47,6 +47,6 @@ mod tests {
 
     #[test]
     fn the_dictionary_is_the_one_that_databases_were_written_with() {
-        assert_eq!(format!("{:.16x}", Sha256::digest(super::DICTIONARY)), "0914d4fbf958b154");
+        assert_eq!(hex::encode(&Sha256::digest(super::DICTIONARY)[..8]), "0914d4fbf958b154");
     }
 }

@@ -54,7 +54,7 @@ pub(super) fn name_all<'a>(
         } else if taken.insert(long.clone()) {
             long
         } else {
-            format!("{long:.55}_{:.8x}", Sha256::digest(&tool.id))
+            format!("{long:.55}_{}", hex::encode(&Sha256::digest(&tool.id)[..4]))
         };
         Named { name, tool: tool.clone() }
     };

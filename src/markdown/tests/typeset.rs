@@ -40,7 +40,7 @@ fn prices_and_variables_stay_as_they_are() {
 #[test]
 fn converts_what_models_write() {
     for (tex, part) in [
-        (r"\boxed{42}", "color:#000001"),
+        (r"\boxed{42}", r#"<menclose notation="box">"#),
         (r"\sum_{\substack{i \\ j}} x", "<mtable"),
         (r"\begin{split} a &= b \\ &< c \end{split}", "text-align: right"),
         (r"\textcolor{red}{x} \mbox{if a}", "<mtext>if"),
@@ -69,6 +69,17 @@ fn deep_nesting_shows_as_tex() {
         assert!(mathml(&tex, false).starts_with("<code>"));
     }
     assert!(mathml(&("{".repeat(2047) + "x" + &"}".repeat(2047)), false).contains('x'));
+}
+
+#[test]
+fn a_formula_that_defines_a_command_shows_as_tex() {
+    for define in [r"\def\a#1", r"\global\gdef\a#1", r"\newcommand{\a}[1]", r"\providecommand\a[1]"] {
+        let (deep, doubling) = (format!(r"{}\a x{}", "{".repeat(1000), "}".repeat(1000)), r"\a{#1#1}".to_owned());
+        for body in [deep, doubling] {
+            assert!(mathml(&format!(r"{define}{{{body}}}\a x"), false).starts_with("<code>"));
+        }
+    }
+    assert!(mathml(r"\left( \deg f \right) \text{let def}", false).starts_with("<math"));
 }
 
 #[test]

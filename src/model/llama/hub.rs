@@ -4,6 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use digest_io::IoWrapper;
 use reqwest::header::{LOCATION, RANGE};
 use reqwest::{Method, Response, StatusCode};
 use serde::Deserialize;
@@ -106,9 +107,9 @@ impl Hub {
             }
             file.sync_all().await?;
         }
-        let (mut written, mut hash) = (std::fs::File::open(&partial)?, Sha256::new());
+        let (mut written, mut hash) = (std::fs::File::open(&partial)?, IoWrapper(Sha256::new()));
         let hashing = tokio::task::spawn_blocking(move || std::io::copy(&mut written, &mut hash).map(|_| hash));
-        if format!("{:x}", hashing.await??.finalize()) != content.oid {
+        if hex::encode(hashing.await??.0.finalize()) != content.oid {
             tokio::fs::remove_file(&partial).await?;
             return Err("what arrived does not match its checksum, so it was deleted".into());
         }

@@ -33,7 +33,7 @@ async fn hub(cache: &tempfile::TempDir) -> (Hub, Seen) {
     let files = serve(Router::new().route("/{*path}", file)).await;
     let paths = "mmproj-Q4_K_M.gguf m-UD-Q4_K_M.gguf m-Q4_K_M.gguf m-BF16.gguf m-BAD.gguf ../m-F16.gguf \
         big/m-Q8_0-00001-of-00002.gguf big/m-Q8_0-00002-of-00002.gguf";
-    let entry = |path: &str| json!({ "path": path, "lfs": { "oid": format!("{:x}", Sha256::digest(path.replace("BAD", ""))), "size": path.len() } });
+    let entry = |path: &str| json!({ "path": path, "lfs": { "oid": hex::encode(Sha256::digest(path.replace("BAD", ""))), "size": path.len() } });
     let listing: Vec<_> = paths.split(' ').map(entry).chain([json!({ "path": "README.md" })]).collect();
     let redirect = move |Path(path): Path<String>, headers: HeaderMap| async move {
         assert_eq!(headers["authorization"], "Bearer hf_token");

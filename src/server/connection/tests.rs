@@ -1,5 +1,3 @@
-use std::convert::Infallible;
-
 use axum::Router;
 use axum::body::Body;
 use axum::routing::get;
@@ -15,9 +13,8 @@ const CHUNKS: &str = "\r\n\r\n1\r\na\r\n10\r\n0123456789abcdef\r\n0\r\n\r\n";
 
 /// A connection to a server, and a token that fires when its endless stream is dropped.
 async fn connect() -> (TcpStream, CancellationToken) {
-    let streaming = |pieces: stream::BoxStream<'static, &'static str>| {
-        (UNBUFFERED, Body::from_stream(pieces.map(Ok::<_, Infallible>)))
-    };
+    let streaming =
+        |pieces: stream::BoxStream<'static, &'static str>| (UNBUFFERED, Body::from_stream(pieces.map(Ok::<_, !>)));
     let dropped = CancellationToken::new();
     let token = dropped.clone();
     let endless = move || {

@@ -1,6 +1,5 @@
 //! What the handlers of the sign-in pages share.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
@@ -28,9 +27,9 @@ pub(super) struct Visit {
 }
 
 impl FromRequestParts<State> for Visit {
-    type Rejection = Infallible;
+    type Rejection = !;
 
-    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, Infallible> {
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self, !> {
         let (sign_in, agent) = state.clone();
         Ok(Self { sign_in, accounts: agent.accounts(), parts: parts.clone(), agent })
     }

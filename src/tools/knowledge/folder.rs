@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use walkdir::{DirEntry, WalkDir};
+use walkdir::{DirEntry, Metadata, WalkDir};
 
 use super::read::Format;
 
@@ -98,7 +97,7 @@ fn stamp(metadata: &Metadata) -> String {
     // The change time also moves with permissions, and when a copy keeps the old modification time.
     #[cfg(unix)]
     let stamp = {
-        use std::os::unix::fs::MetadataExt;
+        use walkdir::os::unix::MetadataExt;
         format!("{stamp} {} {}", metadata.ctime(), metadata.ctime_nsec())
     };
     stamp

@@ -131,13 +131,13 @@ impl Supervisor {
 }
 
 /// A server on the protocol of 2026 announces changes only to a client that has asked it to.
-async fn subscribe(link: &Link) -> std::convert::Infallible {
+async fn subscribe(link: &Link) -> ! {
     let announces = link.peer.peer_info().is_some_and(|info| {
         let tools = info.capabilities.tools.as_ref();
         !info.protocol_version.has_initialize() && tools.is_some_and(|tools| tools.list_changed == Some(true))
     });
     if !announces {
-        return std::future::pending().await;
+        std::future::pending::<!>().await;
     }
     loop {
         if let Ok(mut changes) = link.peer.listen(SubscriptionFilter::builder().tools_list_changed().build()).await {

@@ -41,7 +41,7 @@ impl Attempt<'_> {
     }
 
     fn derive(self, purpose: &str) -> String {
-        format!("{:x}", Sha256::digest(format!("{purpose} {}", self.0)))
+        hex::encode(Sha256::digest(format!("{purpose} {}", self.0)))
     }
 
     fn verifier(self) -> PkceCodeVerifier {

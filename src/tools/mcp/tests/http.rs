@@ -1,5 +1,3 @@
-use std::convert::Infallible;
-
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Redirect};
@@ -24,7 +22,7 @@ async fn remote() -> (String, mpsc::UnboundedReceiver<Exchange>) {
         let (stream, events) = unbounded::<Value>();
         let events = events.map(|mut message| {
             message["jsonrpc"] = "2.0".into();
-            Ok::<_, Infallible>(Event::default().data(message.to_string()))
+            Ok::<_, !>(Event::default().data(message.to_string()))
         });
         let response = match message["method"].as_str() {
             Some("server/discover") => return StatusCode::BAD_REQUEST.into_response(),
