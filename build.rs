@@ -75,7 +75,7 @@ mod bundle {
     }
 
     fn compile_page(out: &Path, release: bool) -> Result<PathBuf> {
-        // Cargo locks the outer build's folder, so the page builds in one of its own, beside the profiles.
+        // Cargo locks the outer build's folder, so the page builds in one of its own, inside the profile's.
         let folder = out.ancestors().nth(4).unwrap_or(out).join("page");
         let (profile, artifacts) = if release { ("wasm-release", "wasm-release") } else { ("dev", "debug") };
         let status = Command::new(env::var("CARGO")?)
