@@ -16,11 +16,10 @@ install: ## Puts the release binary in Cargo's bin folder
 dist: build ## Packs the release binary and its manual, in target/dist/
 	scripts/with-rust scripts/dist target/release/glassbox target/dist
 
-test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium
+test: ## Rust tests on SQLite and PostgreSQL, then Playwright in Chromium on the binary that they built
 	scripts/with-program curl $(CARGO) test --locked
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres $(CARGO) test --locked --lib store:: -- --include-ignored
 	GLASSBOX_TEST_ON=postgres scripts/with-postgres scripts/with-program curl $(CARGO) test --locked --test api -- --include-ignored
-	$(CARGO) build --locked
 	$(E2E) npx playwright test --project=page
 
 test-full: test ## Also the slow checks: long simulations and fuzzing, installs, real models and agents, and a soak
