@@ -63,6 +63,11 @@ export function markdown(page: Page): Locator {
   return page.locator('.gb-answer .gb-markdown');
 }
 
+/** Until the renderer has come, an answer is one run of plain text, which this doesn't match. */
+export function paragraph(page: Page, hasText: string): Locator {
+  return page.locator('.gb-markdown p', { hasText });
+}
+
 export async function send(page: Page, message: string): Promise<void> {
   await composer(page).fill(message);
   await composer(page).press('Enter');

@@ -1,5 +1,5 @@
 import type { Locator } from '@playwright/test';
-import { button, composer, expect, idle, open, send, test } from '../support/fixtures';
+import { button, composer, expect, idle, open, paragraph, send, test } from '../support/fixtures';
 
 async function press(control: Locator): Promise<void> {
   await control.press('Enter');
@@ -102,6 +102,7 @@ test.describe('on a phone', () => {
     await send(page, 'More');
     (await services.model()).say('A line.\n\n'.repeat(10)).end();
     await expect(button(page, 'Regenerate')).toHaveCount(2);
+    await expect(paragraph(page, 'A line.')).toHaveCount(50);
     await button(page, 'Edit message').last().tap();
     await page.setViewportSize({ width: 390, height: 420 });
     await expect(button(page, 'Jump to the latest')).toBeVisible();

@@ -1,8 +1,4 @@
-import type { Page } from '@playwright/test';
-import { button, composer, expect, idle, open, postTool, send, test } from '../support/fixtures';
-
-/** Until the renderer has come, an answer is one run of plain text. This waits for it. */
-const paragraph = (page: Page, hasText: string) => page.locator('.gb-markdown p', { hasText });
+import { button, composer, expect, idle, open, paragraph, postTool, send, test } from '../support/fixtures';
 
 test('Enter that ends an IME composition does not send', async ({ page, services }) => {
   await open(page, '/');
