@@ -48,8 +48,9 @@ test("the shop's tool runs and shows its card, which the server renders for that
   await stranger.close();
 
   await visit(page, '/help');
+  const opened = page.context().waitForEvent('page');
   await page.getByRole('link', { name: 'the list', exact: true }).click();
-  await expect(page.locator('body')).toHaveText(/^Persuasion, by Jane Austen/);
+  await expect((await opened).locator('body')).toHaveText(/^Persuasion, by Jane Austen/);
   expect(stray).toEqual([]);
 });
 

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use regex::Regex;
 use serde_json::json;
 
 use super::{damaged, documented, seeds};
@@ -11,6 +12,9 @@ use crate::ui::ComponentRenderer;
 fn a_component_is_refused_or_else_stored_shown_and_answered_soundly() {
     let ((components, actions), mut taken) = (documented(), (0, 0));
     let result = json!({ "days": [{ "day": "Mon", "high": 7 }, { "day": "Tue", "high": 9 }] });
+    // Text may say "NaN", but no coordinate may be one.
+    let unsound =
+        Regex::new(r#"<script|="-?inf"| (\w?[xy]\d?|d|points|viewBox|height|(data-)?width)="[^"]*(NaN|inf)"#).unwrap();
     for (seed, mut dice) in seeds(3000) {
         let (json, result) = (dice.choice(&components).unwrap().clone(), damaged(result.clone(), &mut dice));
         let Ok(read) = read_components(damaged(json, &mut dice), |_| Some(Arc::new(result.clone()))) else { continue };
@@ -30,10 +34,7 @@ fn a_component_is_refused_or_else_stored_shown_and_answered_soundly() {
                 let on_action = Callback::new(|_: Payload| {});
                 view! { <ComponentRenderer component state on_action post_to="/answer" /> }.to_html()
             });
-            // Text may say "NaN", but no coordinate may be one.
-            let is_unsound = |part: &&str| html.contains(part);
-            let unsound = ["<script", "x=\"NaN", "y=\"NaN", "height=\"NaN", "=\"inf\"", "=\"-inf\"", ",NaN", "NaN,"];
-            assert_eq!(unsound.into_iter().find(is_unsound), None, "seed {seed}: {html}");
+            assert_eq!(unsound.find(&html), None, "seed {seed}: {html}");
         }
     }
     assert!(taken.0 > 500 && taken.1 > 20, "too few got through to show anything: {taken:?}");
