@@ -13,8 +13,12 @@ use super::token::{self, Token};
 const STACK_PER_BYTE: usize = 64 << 10;
 const MAX_DEPTH: usize = 128;
 
-/// A command that a formula defines can call itself, or double its argument, far past any stack or memory.
-const DEFINING: [&str; 6] = ["def", "gdef", "let", "newcommand", "providecommand", "renewcommand"];
+/// Commands that models write and the converter lacks. The styles draw a box around that one colour.
+const MACROS: [(&str, &str); 3] = [
+    ("boxed", r"{\color[rgb]{0,0,0.004}#1}"),
+    ("substack", r"\begin{subarray}{c}#1\end{subarray}"),
+    ("textcolor", "{#2}"),
+];
 
 #[rustfmt::skip]
 const TAGS: &[&str] = &[
@@ -31,10 +35,9 @@ const ATTRIBUTES: &[&str] = &[
 ];
 
 static CONVERTER: LazyLock<LatexToMathML> = LazyLock::new(|| {
-    // Models write it, and the converter lacks it.
-    let macros = [("substack".into(), r"\begin{subarray}{c}#1\end{subarray}".into())].into();
-    LatexToMathML::new(MathCoreConfig { ignore_unknown_commands: true, ..Default::default() }, macros)
-        .expect("the macro is valid")
+    let macros = MACROS.map(|(name, body)| (name.into(), body.into())).into();
+    LatexToMathML::new(MathCoreConfig { macros, ignore_unknown_commands: true, ..Default::default() })
+        .expect("the macros are valid")
 });
 
 static CONVERTED: LazyLock<Cache<(String, bool), Arc<str>>> = LazyLock::new(|| {
@@ -53,8 +56,7 @@ pub(crate) fn mathml(tex: &str, display: bool) -> Arc<str> {
 
 /// Works on a thread whose stack fits the formula, since an overflow would end the server.
 fn convert(tex: &str, display: bool) -> Option<String> {
-    let mut commands = tex.split('\\').skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphabetic()).next());
-    if tex.len() > MAX_FORMULA || commands.any(|command| DEFINING.contains(&command)) {
+    if tex.len() > MAX_FORMULA {
         return None;
     }
     let thread = std::thread::Builder::new().stack_size((tex.len() + 16) * STACK_PER_BYTE);

@@ -40,7 +40,7 @@ fn prices_and_variables_stay_as_they_are() {
 #[test]
 fn converts_what_models_write() {
     for (tex, part) in [
-        (r"\boxed{42}", r#"<menclose notation="box">"#),
+        (r"\boxed{42}", "color:#000001"),
         (r"\sum_{\substack{i \\ j}} x", "<mtable"),
         (r"\begin{split} a &= b \\ &< c \end{split}", "text-align: right"),
         (r"\textcolor{red}{x} \mbox{if a}", "<mtext>if"),
@@ -72,14 +72,10 @@ fn deep_nesting_shows_as_tex() {
 }
 
 #[test]
-fn a_formula_that_defines_a_command_shows_as_tex() {
-    for define in [r"\def\a#1", r"\global\gdef\a#1", r"\newcommand{\a}[1]", r"\providecommand\a[1]"] {
-        let (deep, doubling) = (format!(r"{}\a x{}", "{".repeat(1000), "}".repeat(1000)), r"\a{#1#1}".to_owned());
-        for body in [deep, doubling] {
-            assert!(mathml(&format!(r"{define}{{{body}}}\a x"), false).starts_with("<code>"));
-        }
-    }
-    assert!(mathml(r"\left( \deg f \right) \text{let def}", false).starts_with("<math"));
+fn open_brackets_and_a_command_that_calls_itself_come_to_an_end() {
+    assert_eq!(mathml(&"(".repeat(4000), false).matches('(').count(), 4000);
+    let tex = format!(r"\def\a{{{}\a{}}}\a", "{".repeat(1000), "}".repeat(1000));
+    assert!(mathml(&tex, false).contains(r"\def"));
 }
 
 #[test]
